@@ -1,0 +1,1 @@
+"""Reading files, simulators and the bundled data sets."""

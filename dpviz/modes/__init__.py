@@ -1,0 +1,1 @@
+"""Algorithms that see a curator's answers and never a row."""

@@ -1,0 +1,1 @@
+"""The trusted base: the only code that holds rows or draws noise."""

@@ -1,0 +1,1 @@
+"""Real releases: the ledger and stand-in data."""

@@ -1,0 +1,1 @@
+"""Simulations that may look at rows: baselines, errors, sweeps and the attack."""
