@@ -22,3 +22,5 @@ class Dataset:
     true_modes: Floats | None = None  # (m, d)
     true_classes: Ints | None = None  # (n,)
     true_branches: Callable[[float], Floats] | None = None  # the conditional modes of y at one x
+    class_names: tuple[str, ...] = ()  # what each of `true_classes` stands for, where classes have names
+    date_columns: tuple[str, ...] = ()  # the columns whose values and bounds are days since 1970; see dates.py
