@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from numbers import Integral, Real
-from typing import Any, Literal
+from typing import Any, Literal, TypeVar
 
 import numpy as np
 
@@ -15,6 +15,7 @@ from dpviz.privacy.box import Box
 Auto = Literal["auto"]
 Recipe = Literal["auto", "paper"]
 Task = Literal["modes", "clusters", "regression"]
+Value = TypeVar("Value")
 
 _BANDWIDTH_RANGE = (1e-9, 1e3)  # as shares of the box, beyond which the arithmetic loses its meaning
 
@@ -74,6 +75,10 @@ class Settings:
             others = "".join(f" or {word!r}" for word in words)
             raise InputError(f"{name} must be {noun} from {valid[0]:g} to {valid[1]:g}{others}, not {value!r}.")
         object.__setattr__(self, name, int(number) if kind is Integral else float(number))
+
+
+def or_auto(setting: Value | Auto, automatic: Value) -> Value:
+    return automatic if isinstance(setting, str) else setting
 
 
 def _checked_bandwidth(bandwidth: Any) -> float | tuple[float, ...] | Auto:

@@ -1,0 +1,74 @@
+"""The noisy ascent: one clipped sum a step, for all starts together. Every recipe and the baseline climb here."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Protocol
+
+import numpy as np
+from scipy.spatial.distance import cdist
+
+from dpviz.arrays import Floats
+from dpviz.privacy.budget import Cost
+from dpviz.privacy.curator import Curator
+from dpviz.privacy.queries import Answer, KernelSum
+
+_RIDGE = 0.05  # keeps Σ invertible when starts meet
+
+
+@dataclass(frozen=True, eq=False)
+class Reading:
+    """One step's answer for each of k points, with the whitening undone."""
+
+    query: KernelSum
+    density: Floats  # (k,): people, weighted by the plain Gaussian kernel; zeros if it was not asked for
+    gradient: Floats  # (k, gradient columns)
+    noise_sd: Floats  # (k,): of each gradient entry
+
+    @property
+    def density_sd(self) -> Floats:
+        return self.noise_sd / self.query.density_weight
+
+
+class Pace(Protocol):
+    """The rule that turns readings into moves. It may remember earlier steps."""
+
+    def move(self, reading: Reading) -> tuple[Floats, Floats]:
+        """Return each point's move and the standard deviation that noise gave it, both (k, d)."""
+
+
+@dataclass(frozen=True, eq=False)
+class Climb:
+    trajectories: Floats  # (T + 1, k, d)
+    step_noise: Floats  # (T, k, d)
+
+
+def ascend(curator: Curator, first: KernelSum, costs: Sequence[Cost], pace: Pace, *, share_noise: bool) -> Climb:
+    """Climb from `first.points` with its kernel, one step for each cost.
+
+    With `share_noise`, the sum is whitened across the points, so points that meet share one draw and one cost.
+    """
+    path, noise = [first.points], []
+    for cost in costs:
+        query, colouring = replace(first, cost=cost, points=path[-1]), None
+        if share_noise:
+            whitening, colouring = _square_roots(query.points / query.bandwidths.mean(axis=0))
+            query = replace(query, mixing=whitening)
+        move, move_sd = pace.move(_read(query, curator.clipped_sum(query), colouring))
+        path.append(np.clip(path[-1] + move, 0, 1))
+        noise.append(move_sd)
+    return Climb(np.array(path), np.array(noise))
+
+
+def _square_roots(points: Floats) -> tuple[Floats, Floats]:
+    """Σ^(−1/2) and Σ^(1/2), for Σ the kernel between the points."""
+    values, vectors = np.linalg.eigh(np.exp(-0.5 * cdist(points, points, "sqeuclidean")))
+    roots = np.sqrt((np.maximum(values, 0) + _RIDGE) / (1 + _RIDGE))
+    return (vectors / roots) @ vectors.T, (vectors * roots) @ vectors.T
+
+
+def _read(query: KernelSum, answer: Answer, colouring: Floats | None) -> Reading:
+    values = answer.values if colouring is None else colouring @ answer.values
+    noise_sd = np.full(len(values), answer.noise_sd)  # Σ has a unit diagonal, so colouring keeps this
+    if query.density_weight == 0:
+        return Reading(query, np.zeros(len(values)), values, noise_sd)
+    return Reading(query, values[:, 0] / query.density_weight, values[:, 1:], noise_sd)

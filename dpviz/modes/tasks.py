@@ -1,0 +1,24 @@
+"""The one entry through which the library, the app and the command line run a task."""
+
+from collections.abc import Callable
+
+from dpviz.modes.recipes import find_modes
+from dpviz.modes.result import Result
+from dpviz.modes.settings import Settings, Task
+from dpviz.privacy.budget import Budget
+from dpviz.privacy.curator import Curator
+from dpviz.privacy.noise import Noise
+from dpviz.privacy.rows import Rows
+
+_TASKS: dict[Task, Callable[[Curator, Settings], Result]] = {
+    "modes": find_modes,
+}
+
+
+def curator_for(rows: Rows, settings: Settings, noise: Noise) -> Curator:
+    return Curator(rows, Budget(settings.epsilon, settings.delta), noise)
+
+
+def run_task(task: Task, curator: Curator, settings: Settings) -> Result:
+    """Spend the curator's budget on `task`."""
+    return _TASKS[task](curator, settings)
