@@ -1,0 +1,93 @@
+"""Excel workbooks. Each cell becomes text that reads the same under any decimal mark or date order."""
+
+import re
+import zipfile
+from collections.abc import Iterator
+from decimal import Decimal
+from itertools import islice
+from math import isfinite
+from typing import BinaryIO
+
+import numpy as np
+import pyarrow as pa
+from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+
+from dpviz.data.files.header import checked_names, find_header, listed
+from dpviz.data.files.options import OptionNeeded, ReadOptions
+from dpviz.data.files.sheet import BATCH_CELLS, Batch, Sheet
+from dpviz.errors import InputError
+from dpviz.limits import MAX_WORKBOOK_BYTES, MAX_WORKBOOK_CELLS
+
+_FILLED_CELL = re.compile(rb' r="([A-Z]{1,3})(\d{1,10})"[^>/]*>')
+_SCAN_BYTES = 2**22
+
+
+class WorkbookSheet(Sheet):
+    decimal = "point"
+
+    def __init__(self, file: BinaryIO, options: ReadOptions, strict: bool) -> None:
+        _check_size(file)
+        file.seek(0)
+        with CalamineWorkbook.from_filelike(file) as book:
+            sheets = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
+            titles = [sheet.name for sheet in sheets if sheet.visible == SheetVisibleEnum.Visible]
+            title = options.sheet or next(iter(titles), "")
+            if title not in [sheet.name for sheet in sheets]:
+                raise OptionNeeded(f"There is no sheet {title!r}. State one of {listed(titles)}.", "sheet")
+            self._sheet = book.get_sheet_by_name(title, load_merged_cells=False)
+        self.other_sheets = tuple(other for other in titles if other != title)
+        try:
+            self._header, cells = find_header((list(map(_text, row)) for row in self._rows()), options, strict)
+        except InputError as error:
+            if not self.other_sheets:
+                raise
+            raise OptionNeeded(f"{error} Or state another sheet: {listed(self.other_sheets)}.", "sheet") from None
+        self.names = checked_names(cells, strict)
+
+    def _rows(self) -> Iterator[list[object]]:
+        return self._sheet.iter_rows() if self._sheet.height else iter(())  # type: ignore[return-value]
+
+    def batches(self, positions: list[int]) -> Iterator[Batch]:
+        done = self._header + 1
+        body = islice(self._rows(), done, None)
+        while rows := list(islice(body, BATCH_CELLS // len(self.names))):
+            cells = [pa.array([_text(row[position]) for row in rows], pa.string()) for position in positions]
+            numbers = done + 1 + np.arange(len(rows))
+            done += len(rows)
+            yield Batch(cells, numbers, done / (self._sheet.total_height + 1))
+
+
+def _text(cell: object) -> str:
+    if not isinstance(cell, float) or not isfinite(cell):
+        return str(cell)
+    if cell.is_integer():
+        return str(int(cell))
+    whole, _, fraction = format(Decimal(repr(cell)), "f").partition(".")
+    return f"{whole}{fraction}e-{len(fraction)}"  # 1.625 as 1625e-3
+
+
+def _check_size(file: BinaryIO) -> None:
+    """Refuse before the parser allocates: it holds every cell up to the last row and column in use."""
+    with zipfile.ZipFile(file) as archive:
+        if "xl/workbook.xml" not in archive.namelist():
+            raise InputError("This is an archive or a spreadsheet other than xlsx. Save the table as xlsx or CSV.")
+        if sum(member.file_size for member in archive.infolist()) > MAX_WORKBOOK_BYTES:
+            raise InputError(
+                f"The workbook unpacks to more than {MAX_WORKBOOK_BYTES // 10**6} MB. Save the table as CSV or Parquet."
+            )
+        for member in archive.infolist():
+            last_row = last_column = 0
+            with archive.open(member) as part:
+                while chunk := part.read(_SCAN_BYTES):
+                    if found := _FILLED_CELL.findall(chunk):
+                        last_column = max(last_column, *map(_column_number, {letters for letters, _ in found}))
+                        last_row = max(last_row, max(int(row) for _, row in found))
+            if last_row * last_column > MAX_WORKBOOK_CELLS:
+                raise InputError(
+                    f"A sheet spans more than {MAX_WORKBOOK_CELLS:,} cells. "
+                    "Delete any stray cells far from the table, or save the table as CSV or Parquet."
+                )
+
+
+def _column_number(letters: bytes) -> int:
+    return sum((letter - ord("A") + 1) * 26**place for place, letter in enumerate(reversed(letters)))
