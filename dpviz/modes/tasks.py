@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from dpviz.modes.clustering import find_clusters
 from dpviz.modes.recipes import find_modes
 from dpviz.modes.result import Result
 from dpviz.modes.settings import Settings, Task
@@ -12,6 +13,7 @@ from dpviz.privacy.rows import Rows
 
 _TASKS: dict[Task, Callable[[Curator, Settings], Result]] = {
     "modes": find_modes,
+    "clusters": find_clusters,
 }
 
 
