@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import lru_cache
-from math import fsum, isfinite, log
+from math import exp, fsum, isfinite, log
 from typing import Literal
 
 import numpy as np
@@ -77,6 +77,11 @@ def rho_allowed(epsilon: float, delta: float) -> float:
     alpha = 1 + excess
     rho = (epsilon + np.log1p(1 / excess) + (log(delta) + np.log1p(excess)) / excess) / alpha
     return max(float(rho.max()), 0.0) * _MARGIN
+
+
+def best_guess_chance(epsilon: float, delta: float = 0.0) -> float:
+    """How often any guess between two equally likely neighbours can be right: (e^ε + δ) / (1 + e^ε)."""
+    return (1 + delta * exp(-epsilon)) / (1 + exp(-epsilon))
 
 
 class Budget:

@@ -1,6 +1,6 @@
 """The curator: it holds the rows, charges the budget, and only then answers with noise."""
 
-from math import isfinite, sqrt
+from math import sqrt
 
 import numpy as np
 
@@ -16,6 +16,7 @@ from dpviz.privacy.utilities import utilities
 
 _ROUND_UP = 1 + 1e-12  # so that float error in a scale can only add noise
 _LARGEST_SCALE = 2.0**56  # 128 scales still fit OpenDP's 64-bit integers
+_CLIP_RANGE = (1e-100, 1e100)  # beyond it, the squares in a vector's length underflow or overflow
 
 
 def selection_epsilon(cost: Cost) -> float:
@@ -56,17 +57,20 @@ class Curator:
         weights = self._rows.cells().weights
         return self._noisy(weights.sum(keepdims=True) * FULL, query.cost)
 
+    @np.errstate(all="ignore")  # here and below, a warning would tell of one row
     def histogram(self, query: Histogram) -> Answer:
         self._pay(query)
         return self._noisy(tally(self._rows, query.partition), query.cost)
 
+    @np.errstate(all="ignore")
     def clipped_sum(self, query: KernelSum) -> Answer:
-        if not (isfinite(query.clip) and query.clip > 0):
-            raise ValueError("The clip bound must be finite and above 0.")
+        if not _CLIP_RANGE[0] <= query.clip <= _CLIP_RANGE[1]:
+            raise ValueError("The clip bound must be from {:g} to {:g}.".format(*_CLIP_RANGE))
         self._pay(query)
         answer = self._noisy(clipped_total(self._rows, query), query.cost)
         return Answer(answer.values * query.clip, answer.noise_sd * query.clip)
 
+    @np.errstate(all="ignore")
     def select(self, query: Select) -> Ints:
         """For each slice, the flat index of the drawn cell within it, or −1 where none is allowed."""
         self._pay(query, "exponential")

@@ -31,6 +31,9 @@ class Cells:
     weights: Exact  # (n,)
 
     def chunks(self, size: int = _CHUNK_ROWS) -> list["Cells"]:
+        """Never none: no rows become one weightless row, so that a faulty query fails with or without people."""
+        if not len(self):
+            return [Cells(np.zeros((len(self.points), 1)), np.zeros(1, dtype=self.weights.dtype))]
         return [Cells(self.points[:, i : i + size], self.weights[i : i + size]) for i in range(0, len(self), size)]
 
     def __len__(self) -> int:
@@ -117,7 +120,7 @@ def _scaled_columns(table: Floats, kept: Flags, box: Box | None) -> Floats:
 def _weights(inside: Flags, groups: ArrayLike | None, counts: ArrayLike | None) -> Exact:
     weights = inside * PERSON
     if groups is not None:
-        person = _person_codes(_one_per_row(groups, len(inside), "groups", object))
+        person = _person_codes(groups, len(inside))
         counted = inside & (person >= 0)
         weights = np.zeros(len(inside), dtype=np.int64)
         weights[counted] = PERSON // np.bincount(person[counted])[person[counted]]
@@ -128,10 +131,17 @@ def _weights(inside: Flags, groups: ArrayLike | None, counts: ArrayLike | None) 
     return weights if weights.sum(dtype=np.float64) * FULL < 2.0**62 else weights.astype(object)
 
 
-def _person_codes(ids: NDArray[Any]) -> Ints:
+def _person_codes(groups: Any, n_rows: int) -> Ints:
     """Number the ids; a missing one gets −1, because its row could be anybody's."""
     import pandas as pd  # slow to import, and needed only with a person column
 
+    kind = getattr(groups, "dtype", None)
+    if isinstance(kind, np.dtype) and kind.kind in "iu":
+        ids = _one_per_row(groups, n_rows, "groups", kind.type)
+    else:
+        # On the way to NumPy, one missing id would turn the rest into floats, which merges large ones.
+        exact = groups.to_list() if hasattr(groups, "to_list") else groups
+        ids = _one_per_row(exact.to_pylist() if hasattr(exact, "to_pylist") else exact, n_rows, "groups", object)
     return np.asarray(pd.factorize(ids)[0], dtype=np.int64)
 
 
@@ -148,7 +158,7 @@ def _snap(columns: list[Floats], weights: Exact, lattice: Floats) -> Cells:
     if n_rows:
         first, last = (np.rint(np.array([end(c) for c in columns]) / lattice) for end in (np.min, np.max))
         spans = last - first + 1
-    if not n_rows or spans.prod() > min(_DENSE_CELLS, 16 * n_rows):
+    if not (n_rows and spans.prod() <= min(_DENSE_CELLS, 16 * n_rows)):
         points = np.array(columns) / lattice[:, None]
         return Cells(np.multiply(np.rint(points, out=points), lattice[:, None], out=points), weights)
     pooled = np.zeros(int(spans.prod()), dtype=weights.dtype)
