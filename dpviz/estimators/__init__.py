@@ -2,5 +2,6 @@
 
 from dpviz.estimators.clustering import PrivateModeClustering
 from dpviz.estimators.mean_shift import PrivateMeanShift
+from dpviz.estimators.regression import PrivateModalRegression
 
-__all__ = ["PrivateMeanShift", "PrivateModeClustering"]
+__all__ = ["PrivateMeanShift", "PrivateModalRegression", "PrivateModeClustering"]

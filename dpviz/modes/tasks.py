@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from dpviz.modes.clustering import find_clusters
 from dpviz.modes.recipes import find_modes
+from dpviz.modes.regression.recipes import find_branches
 from dpviz.modes.result import Result
 from dpviz.modes.settings import Settings, Task
 from dpviz.privacy.budget import Budget
@@ -13,6 +14,7 @@ from dpviz.privacy.rows import Rows
 
 _TASKS: dict[Task, Callable[[Curator, Settings], Result]] = {
     "modes": find_modes,
+    "regression": find_branches,
     "clusters": find_clusters,
 }
 
