@@ -21,7 +21,7 @@ class Notation:
     telling: str  # a pattern for the cells whose reading can depend on the convention
 
 
-NUMBERS = Notation("decimal", "decimal mark", numbers, "[.,．，]")
+NUMBERS = Notation("decimal", "decimal mark", numbers, "[.,\uff0e\uff0c]")
 DATES = Notation("date_order", "order of day, month and year", dates, r"^\d{1,2}\D+\d{1,2}\D")
 
 

@@ -2,7 +2,7 @@
 
 import re
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from itertools import islice
 from math import isfinite
@@ -44,8 +44,15 @@ class WorkbookSheet(Sheet):
             raise OptionNeeded(f"{error} Or state another sheet: {listed(self.other_sheets)}.", "sheet") from None
         self.names = checked_names(cells, strict)
 
-    def _rows(self) -> Iterator[list[object]]:
-        return self._sheet.iter_rows() if self._sheet.height else iter(())  # type: ignore[return-value]
+    def _rows(self) -> Iterator[Sequence[object]]:
+        if not self._sheet.height:
+            return
+        rows = self._sheet.iter_rows()
+        for _ in range(self._sheet.total_height + 1):
+            try:
+                yield next(rows)
+            except OverflowError:  # a cell formatted as a duration of millions of years spoils its own row only
+                yield [""] * self._sheet.width
 
     def batches(self, positions: list[int]) -> Iterator[Batch]:
         done = self._header + 1

@@ -1,0 +1,172 @@
+"""For a release, no row changes how another is read, and no message depends on a row."""
+
+import io
+import warnings
+from collections import Counter
+from datetime import date
+
+import openpyxl
+import pytest
+from hypothesis import example, given, settings
+from hypothesis import strategies as st
+
+from dpviz.data.files import text as text_files
+from dpviz.data.reading import CHOICES, OptionNeeded, ReadOptions, column_names, read_table
+from dpviz.errors import InputError
+
+HEADER = "id,day,x,note"
+PIECES = [*'",,,;\t\r\0 .-/\\19', "\ufeff", "\u2028", "\x85", "é", "1.5", "1,5", "01/02/2024", "12/31/2024", "Total"]
+GOOD = ["ann,01/02/2024,1.234,", 'bo,03/04/2024,"1,234","a, b"', '"ann",2024-05-06,-7,c']
+cells = st.lists(st.sampled_from(PIECES), max_size=4).map("".join)
+lines = st.one_of(st.sampled_from(GOOD), cells, st.tuples(cells, cells).map(lambda c: f"{c[0]},01/02/2024,3,{c[1]}"))
+DATED = {"date_order": "dmy", "date_columns": ("day",)}
+
+
+def parsed(source, **options):
+    with warnings.catch_warnings(action="error"):
+        table = read_table(source, ["day", "x"], ReadOptions(**DATED, **options), strict=True, person_column="id")
+    assert (table.notes, table.columns, table.date_columns) == ((), ("day", "x"), ("day",))
+    people = table.people.tolist()
+    return list(zip(map(tuple, table.values.tolist()), people, strict=True))
+
+
+def without_numbering(rows):
+    first_seen = {}
+    return [(values, first_seen.setdefault(person, len(first_seen))) for values, person in rows]
+
+
+def assert_at_most_one_more_row(before, after):
+    options = [after, *(after[:i] + after[i + 1 :] for i in range(len(after)))]
+    assert without_numbering(before) in map(without_numbering, options)
+
+
+@settings(max_examples=250, deadline=None, derandomize=True, database=None)
+@given(
+    st.lists(lines, max_size=4),
+    lines | st.binary(max_size=12).map(lambda line: line.replace(b"\n", b"")),
+    st.integers(0, 7),
+    st.sampled_from([None, *(name for name in CHOICES["encoding"] if "16" not in name)]),
+    st.sampled_from([b"\n", b"\r\n"]),
+)
+@example([], '"', 0, None, b"\n")
+@example([], "cy,12/31/2024,1,", 0, None, b"\n")
+@example([], "cy,01/02/2024,1,\rdi,01/02/2024,2,", 0, None, b"\n")
+@example([], b"\xff\xfe\x81", 0, "cp932", b"\n")
+@example([], "x" * 2_000_000, 1, None, b"\n")
+@example([], '"' + "x" * 200_000 + '",01/02/2024,1,', 1, None, b"\n")
+def test_one_added_line_changes_at_most_one_row(others, added, position, encoding, end):
+    rows = [line.encode() for line in GOOD + others]
+    more = [*rows[:position], added.encode() if isinstance(added, str) else added, *rows[position:]]
+    before, after = (parsed(end.join([HEADER.encode(), *body]), encoding=encoding) for body in (rows, more))
+    assert len(before) >= len(GOOD)
+    assert_at_most_one_more_row(before, after)
+
+
+def test_the_check_catches_a_reader_that_looks_at_rows():
+    def sniffed(text):
+        return [(tuple(row), 0) for row in read_table(text, ["x"], strict=False).values.tolist()]
+
+    with pytest.raises(AssertionError):
+        assert_at_most_one_more_row(sniffed(b'x,y\n"1,234",1\n'), sniffed(b'x,y\n"1,234",1\n"1,5",1\n'))
+
+
+@pytest.mark.parametrize("added", ["\ud800", "\udc00,", '"', "\u0a00"])
+def test_a_broken_utf_16_line_harms_no_other(added):
+    before, after = ("\ufeff" + "\n".join([HEADER, *more, *GOOD]) for more in ([], [added]))
+    assert parsed(after.encode("utf-16-le", "surrogatepass")) == parsed(before.encode())
+
+
+@pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
+def test_where_blocks_end_makes_no_difference(monkeypatch, end):
+    source = end.join([HEADER, *GOOD, '"stray', *GOOD]).encode()
+    whole = parsed(source)
+    monkeypatch.setattr(text_files, "_BLOCK_CHARACTERS", 5)
+    assert parsed(source) == whole
+    assert len(whole) == 6
+
+
+@pytest.mark.parametrize(
+    "line", ['"cy,01/02/2024,1,', 'cy",01/02/2024,1,', "cy,01/02/2024,1", "cy,01/02/2024,1,234,a", ",01/02/2024,1,"]
+)
+def test_a_bad_line_counts_for_nothing(line):
+    assert parsed(f"{HEADER}\n{line}\n".encode()) == []
+
+
+@pytest.mark.parametrize(
+    "added",
+    [
+        ["a", "b", "c", "d", "e", "f"],
+        {"A": 1},
+        {"AZ": 1},
+        [None, "cy", "12/31/2024", "1,5"],
+        [None, True, 1e308, "#N/A"],
+    ],
+)
+@pytest.mark.parametrize("position", [0, 2])
+def test_one_added_workbook_row_changes_at_most_one_row(workbook, added, position):
+    header, rows = [None, "id", "day", "x"], [[None, 7, date(2024, 2, 1), 1.234], [None, "7", "01/02/2024", "1,234"]]
+    before = parsed(workbook([header, *rows]))
+    assert before == [((19754, 1.234), 1), ((19754, 1234), 1)]
+    assert_at_most_one_more_row(before, parsed(workbook([header, *rows[:position], added, *rows[position:]])))
+
+
+@pytest.mark.parametrize("style", ["yyyy-mm-dd", "[h]:mm:ss"])
+@pytest.mark.parametrize("serial", [-1e9, -700_000, 3e6, 1e9, 1e15, 1e300])
+def test_a_workbook_date_beyond_the_calendar_raises_nothing(style, serial):
+    book = openpyxl.Workbook()
+    for row in (["id", "day", "x"], ["ann", serial, 1], ["bo", date(1970, 1, 2), 2]):
+        book.active.append(row)
+    book.active["B2"].number_format = style
+    book.save(file := io.BytesIO())
+    assert parsed(file.getvalue())[-1][0] == (1, 2)
+
+
+def test_ids_are_text_and_bad_bytes_do_not_merge_them():
+    source = b"id,x\n7,1\n007,1\n7.0,1\n 7 ,1\nJos\xe9,1\nJos\xe8,1\nn/a,1\n"
+    people = read_table(source, ["x"], strict=True, person_column="id").people
+    assert sorted(Counter(people.tolist()).values()) == [1, 1, 1, 1, 2]
+
+
+@pytest.mark.parametrize(
+    ("header", "options", "option"),
+    [
+        (b"x;y", {}, "decimal"),
+        (b"x\ty", {}, "decimal"),
+        (b"x", {}, "decimal"),
+        (b"x;y,z", {}, "delimiter"),
+        ("x,Größe".encode("cp1252"), {}, "encoding"),
+        ("x,y".encode("utf-16-le"), {}, "encoding"),
+        (b"x,y", {"date_columns": ("x",)}, "date_order"),
+        (b"A title\nx,y", {}, "header_row"),
+    ],
+)
+def test_what_the_header_leaves_open_is_asked_whatever_the_rows(header, options, option):
+    messages = set()
+    for body in (b"", b"\n1.5,2\n", b"\n1,5;2\n", b"\nx\n\xff"):
+        with pytest.raises(OptionNeeded) as question:
+            read_table(header + body, ["x"], ReadOptions(**options), strict=True)
+        messages.add((question.value.option, str(question.value)))
+    assert [asked for asked, _ in messages] == [option]
+
+
+def test_stated_options_read_a_german_export():
+    source = "Bericht\n\nGröße;Lohn\r\n1,75;1.234 €\r\n2;3\xa0000\r\nSumme;4.234\r\n".encode("cp1252")
+    options = ReadOptions(encoding="cp1252", decimal="comma", header_row=3)
+    assert read_table(source, ["größe", "lohn"], options, strict=True).values.tolist() == [[1.75, 1234], [2, 3000]]
+
+
+@pytest.mark.parametrize("first_row", ["4711,2.5", "Marker,4711", "Marker;47", "Marker,2024-01-31", "Marker,1,1"])
+def test_a_row_in_place_of_the_header_is_refused_unseen(first_row):
+    with pytest.raises(InputError, match="numbers or dates") as refusal:
+        column_names(f"{first_row}\nAnn,1\n".encode(), strict=True)
+    assert not any(part in str(refusal.value) for part in ("Marker", "47", "2024"))
+
+
+def test_an_unclosed_quote_in_the_header_pulls_in_no_row():
+    with pytest.raises(InputError, match="quote in the header"):
+        column_names(b'x,"y\n1,Marker"\n', strict=True)
+
+
+def test_an_invalid_count_drops_its_row():
+    table = read_table(b"x,n\n1,3\n2,-1\n3,2.5\n4,\n5,inf\n6,1e3\n", ["x"], strict=True, count_column="n")
+    assert (table.values.tolist(), table.counts.tolist()) == ([[1], [6]], [3, 1000])
