@@ -1,6 +1,7 @@
 """The rows, with the fixed rules that apply to each alone: the box, person weights and snapping."""
 
 from dataclasses import dataclass
+from math import prod
 from typing import Any
 
 import numpy as np
@@ -158,7 +159,7 @@ def _snap(columns: list[Floats], weights: Exact, lattice: Floats) -> Cells:
     if n_rows:
         first, last = (np.rint(np.array([end(c) for c in columns]) / lattice) for end in (np.min, np.max))
         spans = last - first + 1
-    if not (n_rows and spans.prod() <= min(_DENSE_CELLS, 16 * n_rows)):
+    if not (n_rows and prod(spans.tolist()) <= min(_DENSE_CELLS, 16 * n_rows)):
         points = np.array(columns) / lattice[:, None]
         return Cells(np.multiply(np.rint(points, out=points), lattice[:, None], out=points), weights)
     pooled = np.zeros(int(spans.prod()), dtype=weights.dtype)
