@@ -1,29 +1,41 @@
 """Random mixtures with the faults of real data, on which the default recipe is developed and measured."""
 
+from dataclasses import dataclass
+
 import numpy as np
 
 from dpviz.arrays import Floats
 from dpviz.data.dataset import Dataset
 
 MOST_BUMPS = 15
-_WIDTHS = (0.4, 1.6)
-_MOST_STRETCH = 2.5  # a bump's longest axis over its shortest
-_MOST_IMBALANCE = 6.0  # the heaviest bump over the lightest
-_GAP = (2.5, 3.5)  # between neighbours, in units of their two deviations along the line that joins them
 _MOST_LOOSENESS = 4.0  # a side of the box over the data's own range
 _HEAPED, _ON_EDGE = 0.3, 0.3  # the share of mixtures with each fault
 
 
-def uneven_mixture(n: int, n_columns: int, seed: int, n_bumps: int | None = None) -> Dataset:
+@dataclass(frozen=True)
+class Unevenness:
+    widths: float  # the widest bump over the narrowest, at most
+    stretch: float  # a bump's longest axis over its shortest
+    weights: float  # the heaviest bump over the lightest
+    gap: tuple[float, float]  # between neighbours, in units of their two deviations along the line that joins them
+
+
+DISTINCT = Unevenness(widths=3.0, stretch=2.5, weights=4.0, gap=(3.25, 4.5))
+CROWDED = Unevenness(widths=4.0, stretch=2.5, weights=6.0, gap=(2.5, 3.5))
+
+
+def uneven_mixture(
+    n: int, n_columns: int, seed: int, n_bumps: int | None = None, unevenness: Unevenness = DISTINCT
+) -> Dataset:
     """Tilted Gaussian bumps of unequal weight and width, off centre in a loose box, on very different scales.
 
     Some mixtures have a column heaped on round numbers, and some have a mode on the edge of the box.
     """
     rng = np.random.default_rng(seed)
     n_bumps = n_bumps or int(rng.integers(1, MOST_BUMPS + 1))
-    shapes = np.array([_shape(n_columns, rng) for _ in range(n_bumps)])
-    centres = _place(shapes, rng)
-    weights = _MOST_IMBALANCE ** rng.uniform(size=n_bumps)
+    shapes = np.array([_shape(n_columns, unevenness, rng) for _ in range(n_bumps)])
+    centres = _place(shapes, unevenness.gap, rng)
+    weights = unevenness.weights ** rng.uniform(size=n_bumps)
     deviations = np.linalg.norm(shapes, axis=2)
     low, high = (centres - 3.5 * deviations).min(axis=0), (centres + 3.5 * deviations).max(axis=0)
     slack = (high - low) * (_MOST_LOOSENESS ** rng.uniform(size=n_columns) - 1)
@@ -48,14 +60,14 @@ def uneven_mixture(n: int, n_columns: int, seed: int, n_bumps: int | None = None
     return Dataset("Uneven mixture", "simulated", columns, values, low, high, centres, classes)
 
 
-def _shape(n_columns: int, rng: np.random.Generator) -> Floats:
+def _shape(n_columns: int, unevenness: Unevenness, rng: np.random.Generator) -> Floats:
     """A matrix that turns standard normal rows into one bump."""
     rotation = np.linalg.qr(rng.normal(size=(n_columns, n_columns)))[0]
-    width = np.exp(rng.uniform(*np.log(_WIDTHS)))
-    return np.asarray(rotation * width * _MOST_STRETCH ** rng.uniform(-0.5, 0.5, n_columns))
+    width = unevenness.widths ** rng.uniform(-0.5, 0.5)
+    return np.asarray(rotation * width * unevenness.stretch ** rng.uniform(-0.5, 0.5, n_columns))
 
 
-def _place(shapes: Floats, rng: np.random.Generator) -> Floats:
+def _place(shapes: Floats, gaps: tuple[float, float], rng: np.random.Generator) -> Floats:
     """Put each bump next to an earlier one, and no nearer to any other."""
     centres = np.zeros((1, shapes.shape[1]))
     while len(centres) < len(shapes):
@@ -63,10 +75,10 @@ def _place(shapes: Floats, rng: np.random.Generator) -> Floats:
         neighbour = rng.integers(len(centres))
         direction = rng.normal(size=centres.shape)
         direction /= np.linalg.norm(direction, axis=1, keepdims=True)
-        gap = rng.uniform(*_GAP) * _joint_deviation(direction, earlier, shape)[neighbour]
+        gap = rng.uniform(*gaps) * _joint_deviation(direction, earlier, shape)[neighbour]
         centre = centres[neighbour] + gap * direction[neighbour]
         distances = np.linalg.norm(centre - centres, axis=1)
-        if np.all(distances >= _GAP[0] * _joint_deviation((centre - centres) / distances[:, None], earlier, shape)):
+        if np.all(distances >= gaps[0] * _joint_deviation((centre - centres) / distances[:, None], earlier, shape)):
             centres = np.vstack([centres, centre])
     return centres
 

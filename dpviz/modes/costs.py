@@ -10,6 +10,8 @@ from dpviz.privacy.queries import Count
 
 # The names under which spending is reported.
 COUNT, STARTS, HISTOGRAM, ASCENT, SIZES = "count", "starts", "histogram", "ascent", "sizes"
+SURVEY = "survey"
+BOUNDS = "bounds"
 
 _COUNT_SHARE = 0.02
 

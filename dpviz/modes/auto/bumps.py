@@ -1,0 +1,144 @@
+"""A Gaussian bump fitted around each peak of the noisy histogram, which tells the ascent its width, tilt and slope."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import chdtri, ndtr
+
+from dpviz.arrays import Floats
+from dpviz.modes.auto.peaks import Peaks
+from dpviz.modes.density import Density
+
+FIT_WINDOW = 1.5  # in deviations of the bump; a wider one would let tails and neighbours steer the fit
+
+_SKEW_WINDOW = 0.7
+_SKEW_BY_CHANCE = 0.003
+_ROUNDS = 10
+_NARROWEST = 0.2  # in cells: the histogram cannot tell narrower bumps apart
+_RESOLVED = 0.9  # in cells: on a narrower bump the grid would pass for skew
+_REACH = 4.0  # in deviations: farther counts add more noise than people to a size
+
+
+@dataclass(frozen=True, eq=False)
+class Bumps:
+    centres: Floats  # (k, d)
+    spreads: Floats  # (k, d, d): covariances, with the histogram's blur taken out
+    blurred: Floats  # (k, d, d): as the histogram shows them
+    masses: Floats  # (k,): people in the fitted bump, within the box
+    sizes: Floats  # (k,): people counted around it, whatever its shape
+    centre_noise: Floats  # (k, d, d): the covariance that privacy noise gave each centre
+    skews: Floats  # (k, d): from the bump's mean to its mode; zero unless it is clear
+    cells: Floats  # (k, d): the gap between knots at each bump
+
+
+def smoothed_share(window: float | Floats) -> float | Floats:
+    """A kernel of `window` deviations keeps this share of a bump's variance, and this share of its skew as bias."""
+    return window**2 / (1 + window**2)
+
+
+def fit_bumps(density: Density, peaks: Peaks, least_width: Floats) -> Bumps:
+    """Match each bump to the counts in a window around it, sharing each count among the bumps as EM does."""
+    points, counts = density.points, density.counts.ravel()
+    d = len(points)
+    summits = points[:, peaks.cells].T
+    cells = np.array(
+        [
+            np.interp(at, axis[1:] - np.diff(axis) / 2, np.diff(axis))
+            for at, axis in zip(summits.T, density.knots, strict=True)
+        ]
+    ).T
+    blur = _diagonal(cells**2 / 6)
+    floor = np.sqrt(cells**2 / 6 + np.maximum(_NARROWEST * cells, least_width) ** 2)
+    kept = smoothed_share(FIT_WINDOW)
+
+    centres, blurred = summits, _diagonal(np.maximum(peaks.bandwidths, 0.7 * cells) ** 2)
+    masses, inside = np.ones(len(summits)), np.ones(len(summits))
+    for _ in range(_ROUNDS):
+        offsets, squares, _, shares = _standardise(points, centres, blurred, masses / inside)
+        weights = shares * np.exp(squares * (-0.5 / FIT_WINDOW**2))
+        moment_noise = density.noise_sd * np.linalg.norm(weights, axis=1)
+        seen = np.maximum(weights @ counts, moment_noise + 1e-9)
+        weighted = offsets * (weights * counts / seen[:, None])[:, None]
+        mean = weighted.sum(axis=2)
+        scatter = weighted @ offsets.mT - mean[:, :, None] * mean[:, None]
+        inside, edge_mean, edge_scatter = _cut_by_box(centres, kept * (blurred - 0.99 * blur))
+        leash = 1.5 * np.maximum(peaks.bandwidths, np.sqrt(np.einsum("kii->ki", blurred)))
+        centres = np.clip(np.clip(centres + (mean - edge_mean) / kept, summits - leash, summits + leash), 0, 1)
+        doubt = 2 / seen + 3 * (moment_noise / seen) ** 2
+        blurred = _tamed((scatter - edge_scatter) / kept, floor, doubt)
+        masses = seen / kept ** (d / 2)
+
+    offsets, squares, profiles, shares = _standardise(points, centres, blurred, masses / inside)
+    influence = offsets * _influence(squares, shares, masses, FIT_WINDOW, d)[:, None]
+    counted = (squares < _REACH**2) | (counts > 4 * density.noise_sd)
+    contrast = _influence(squares, shares, masses, _SKEW_WINDOW, d) - _influence(squares, shares, masses, FIT_WINDOW, d)
+    residuals = counts - profiles.sum(axis=0) * density.volumes.ravel()
+    skews = _clear_skews(offsets * contrast[:, None], residuals, np.maximum(counts, 0) + density.noise_sd**2)
+    resolved = np.linalg.eigvalsh(blurred / (cells[:, :, None] * cells[:, None]))[:, 0] > _RESOLVED**2
+    return Bumps(
+        centres=centres,
+        spreads=blurred - blur,
+        blurred=blurred,
+        masses=masses,
+        sizes=(shares * counted) @ counts,
+        centre_noise=density.noise_sd**2 * influence @ influence.mT,
+        skews=skews * resolved[:, None],
+        cells=cells,
+    )
+
+
+def _standardise(points: Floats, centres: Floats, covariances: Floats, masses: Floats) -> tuple[Floats, ...]:
+    """For each bump and knot: the offset, its square in deviations, the bump's density and its share of all bumps'."""
+    offsets = points - centres[:, :, None]
+    roots = np.linalg.cholesky(covariances)
+    standard = np.linalg.inv(roots) @ offsets
+    squares = np.einsum("kdn,kdn->kn", standard, standard)
+    volumes = np.einsum("kii->ki", roots).prod(axis=1) * (2 * np.pi) ** (len(points) / 2)
+    profiles = np.exp(-0.5 * np.minimum(squares, 1000)) * (masses / volumes)[:, None]
+    return offsets, np.minimum(squares, 1000), profiles, profiles / profiles.sum(axis=0)
+
+
+def _influence(squares: Floats, shares: Floats, masses: Floats, window: float, d: int) -> Floats:
+    """How far one person at each knot moves the mode that a kernel of `window` deviations finds, per unit offset."""
+    slope = masses * smoothed_share(window) ** (d / 2 + 1)
+    return np.asarray(shares * np.exp(squares * (-0.5 / window**2)) / slope[:, None])
+
+
+def _clear_skews(contrast: Floats, residuals: Floats, variances: Floats) -> Floats:
+    """A narrow and a wide kernel find the same point on a symmetric bump; the gap between them measures skew."""
+    gap = contrast @ residuals
+    covariance = (contrast * variances) @ contrast.mT
+    squared = np.einsum("kd,kde,ke->k", gap, np.linalg.pinv(covariance, hermitian=True), gap)
+    d = gap.shape[1]
+    belief = np.where(squared > chdtri(d, _SKEW_BY_CHANCE), 1 - d / np.maximum(squared, d), 0)
+    return np.asarray(gap * belief[:, None] / (smoothed_share(FIT_WINDOW) - smoothed_share(_SKEW_WINDOW)))
+
+
+def _cut_by_box(centres: Floats, covariances: Floats) -> tuple[Floats, Floats, Floats]:
+    """The share of each Gaussian inside the unit cube, and how the cut changes its mean and covariance."""
+    inside, mean, cut = np.ones(len(centres)), np.zeros_like(centres), covariances
+    for column in range(centres.shape[1]):
+        deviation = np.sqrt(cut[:, column, column])
+        ends = np.clip((np.array([[0.0], [1.0]]) - centres[:, column] - mean[:, column]) / deviation, -40, 40)
+        share = np.maximum(ndtr(ends[1]) - ndtr(ends[0]), 0.05)
+        heights = np.exp(-0.5 * ends**2) / np.sqrt(2 * np.pi) / share
+        shift = heights[0] - heights[1]
+        shrink = np.clip(shift**2 + ends[1] * heights[1] - ends[0] * heights[0], 0, 0.9)
+        along = cut[:, column] / deviation[:, None]
+        inside, mean = inside * share, mean + along * shift[:, None]
+        cut = cut - along[:, :, None] * along[:, None] * shrink[:, None, None]
+    return inside, mean, cut - covariances
+
+
+def _tamed(covariances: Floats, floor: Floats, doubt: Floats) -> Floats:
+    """Keep each covariance between `floor` and the box, and rounder the more `doubt` there is about its shape."""
+    units = floor[:, :, None] * floor[:, None]
+    values, vectors = np.linalg.eigh(covariances / units)
+    logs = np.log(np.clip(values, 1, np.maximum(0.1 / floor.min(axis=1, keepdims=True) ** 2, 1)))
+    rounding = (doubt / (doubt + 0.1))[:, None]
+    values = np.exp((1 - rounding) * logs + rounding * logs.mean(axis=1, keepdims=True))
+    return np.asarray((vectors * values[:, None]) @ vectors.mT * units)
+
+
+def _diagonal(values: Floats) -> Floats:
+    return values[:, :, None] * np.eye(values.shape[1])

@@ -1,0 +1,155 @@
+"""The peaks of a noisy histogram that stand out, at some scale, against both privacy noise and sampling noise."""
+
+from bisect import bisect_left
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.ndimage import convolve1d
+
+from dpviz.arrays import Floats, Ints
+from dpviz.modes.density import Density, along_axes, outer
+
+# Evidence is minus the log of a chance, less these bars. They are set so that flat, empty or one-bump data grows
+# a false mode in about one run in a hundred.
+_PRESENCE_BAR = 3.8
+_LEVEL_GROUND_POWER = 1.5
+_LEAST_DIP = 0.12  # of the peak's height; shallower ripples come from rounded values meeting the grid
+_NO_PEAK = -1
+
+
+@dataclass(frozen=True, eq=False)
+class Landscape:
+    """The smoothed histogram at one bandwidth. Cells are flat indices, and peaks are numbered from the highest."""
+
+    bandwidth: Floats
+    summits: Ints  # each peak's cell
+    evidence: Floats  # for each peak: above 0, noise is unlikely to have made one like it anywhere
+    elders: Ints  # for each peak: the higher one across its saddle, or _NO_PEAK
+    basins: Ints  # for each cell: the peak that it climbs to
+
+    def territories(self, least_evidence: float) -> Ints:
+        """For each cell, its peak once those with less evidence have joined their elders, or _NO_PEAK."""
+        heirs = np.where(self.evidence >= least_evidence, np.arange(len(self.summits)), self.elders)
+        return _follow(np.append(heirs, _NO_PEAK))[self.basins]
+
+
+@dataclass(frozen=True, eq=False)
+class Peaks:
+    cells: Ints  # (k,)
+    bandwidths: Floats  # (k, d): the finest at which each stood out
+    evidence: Floats  # (k,)
+
+
+def landscape(density: Density, bandwidth: Floats) -> Landscape:
+    smoothers = density.smoothers(bandwidth)
+    grid = along_axes(smoothers, density.counts)
+    heights = grid.ravel()
+    summits, basins = climb_grid(grid)
+    saddles, elders = _saddles(grid, basins, len(summits))
+    order = np.argsort(heights)
+    saddles[0] = order[grid.size // 4]  # the highest peak has no saddle, and must stand out from the low ground
+    top = heights[summits]
+    ground = np.where(saddles == _NO_PEAK, 0, np.maximum(heights[saddles], 0))
+    rise = top - ground
+
+    # A row shared between two knots makes their counts vary less, and together.
+    together = [convolve1d(matrix, [1 / 6, 2 / 3, 1 / 6], mode="nearest") * matrix for matrix in smoothers]
+    sampling = np.maximum(along_axes(together, density.counts).ravel()[summits], 0)
+    noise = density.noise_sd**2 * outer([np.sum(matrix**2, axis=1) for matrix in smoothers]).ravel()[summits]
+    own_weight = outer([matrix.max(axis=1) for matrix in smoothers]).ravel()
+    laplace_scale = own_weight[summits] * density.noise_sd / np.sqrt(2)
+    # Were the peak only a ripple, the true height here would be a little over the saddle's.
+    variance = noise + sampling * (1 - 0.6 * np.clip(rise, 0, np.abs(top)) / (np.abs(top) + 1e-300))
+    # Only in one column is a saddle the lowest of many noisy values; with more, a path goes round the worst.
+    dip_variance = variance * np.where(ground > 0, 1.8 if grid.ndim == 1 else 1.25, 1.0)
+
+    # Noise makes peaks on level ground and not on slopes, so what counts is how much ground is at about this height.
+    chances = np.append(0, np.cumsum((own_weight * density.volumes.ravel())[order]))
+    band = np.searchsorted(heights[order], ground + np.array([[-1.0], [1.0]]) * np.sqrt(variance))
+    level_ground = np.maximum(chances[band[1]] - chances[band[0]], 1)
+    presence = _surprise(top, noise + 0.3 * sampling, laplace_scale) - np.log(chances[-1]) - _PRESENCE_BAR
+    dip = _surprise(rise, dip_variance, laplace_scale) - _LEVEL_GROUND_POWER * np.log(level_ground)
+    evidence = np.minimum(presence, dip)
+    evidence[rise <= _LEAST_DIP * np.abs(top)] = -np.inf
+    return Landscape(bandwidth, summits, evidence, elders, basins)
+
+
+def standing_out(landscapes: list[Landscape], least_evidence: float) -> Peaks:
+    """From fine to coarse, accept each convincing peak whose territory holds none accepted before."""
+    cells, bandwidths, evidence = np.zeros(0, dtype=np.int64), [], np.zeros(0)
+    for land in landscapes:
+        owners = land.territories(least_evidence)[cells]
+        new = np.setdiff1d(np.flatnonzero(land.evidence >= least_evidence), owners)
+        cells, evidence = np.append(cells, land.summits[new]), np.append(evidence, land.evidence[new])
+        bandwidths += [land.bandwidth] * len(new)
+    return Peaks(cells, np.reshape(bandwidths, (len(cells), len(landscapes[0].bandwidth))), evidence)
+
+
+def at_least(landscapes: list[Landscape], n_peaks: int) -> Peaks:
+    """Lower the bar for evidence until `n_peaks` clear it, or none are left."""
+    evidence = np.concatenate([land.evidence for land in landscapes])
+    bars = np.append(0.0, -np.sort(-evidence[np.isfinite(evidence) & (evidence < 0.0)]))
+    peaks = standing_out(landscapes, 0.0)
+    if len(peaks.cells) >= n_peaks:
+        return peaks
+    enough = bisect_left(bars, n_peaks, key=lambda bar: len(standing_out(landscapes, bar).cells))
+    return standing_out(landscapes, bars[min(enough, len(bars) - 1)])
+
+
+def climb_grid(grid: Floats) -> tuple[Ints, Ints]:
+    """The cells of a grid's peaks, highest first, and for each cell the number of the peak that it climbs to."""
+    # Height and cell share one integer, so a running maximum over the neighbours also says which is highest.
+    levels = np.rint(grid * (2**40 / max(np.abs(grid).max(), 1e-300))).astype(np.int64)
+    keys = levels * grid.size + np.arange(grid.size).reshape(grid.shape)
+    best = keys
+    for _ in range(grid.ndim):
+        wider = best.copy()
+        np.maximum(wider[1:], best[:-1], out=wider[1:])
+        np.maximum(wider[:-1], best[1:], out=wider[:-1])
+        best = np.moveaxis(wider, 0, -1)
+    summits = np.flatnonzero(best == keys)
+    summits = summits[np.argsort(-keys.ravel()[summits])]
+    numbers = np.zeros(grid.size, dtype=np.int64)
+    numbers[summits] = np.arange(len(summits))
+    return summits, numbers[_follow(best.ravel() % grid.size)]
+
+
+def _follow(pointers: Ints) -> Ints:
+    """Where each chain of pointers ends."""
+    while not np.array_equal(further := pointers[pointers], pointers):
+        pointers = further
+    return pointers
+
+
+def _saddles(grid: Floats, basins: Ints, n_peaks: int) -> tuple[Ints, Ints]:
+    """Flood from the top down. Each peak gets the cell where it first meets a higher one, and the peak beyond it."""
+    heights, cells = grid.ravel(), np.arange(grid.size).reshape(grid.shape)
+    here = np.concatenate([np.delete(cells, -1, axis).ravel() for axis in range(grid.ndim)])
+    there = np.concatenate([np.delete(cells, 0, axis).ravel() for axis in range(grid.ndim)])
+    border = basins[here] != basins[there]
+    here, there = here[border], there[border]
+    passes = np.where(heights[here] < heights[there], here, there)
+    order = np.flatnonzero(heights[passes] > 0)
+    order = order[np.argsort(-heights[passes[order]])]
+    pairs = np.sort([basins[here[order]], basins[there[order]]], axis=0)
+    highest = np.sort(np.unique(pairs[0] * n_peaks + pairs[1], return_index=True)[1])
+
+    saddles, elders, leaders = [_NO_PEAK] * n_peaks, [_NO_PEAK] * n_peaks, list(range(n_peaks))
+    for one, other, cell in zip(*pairs[:, highest].tolist(), passes[order[highest]].tolist(), strict=True):
+        elder, younger = sorted((_leader(leaders, one), _leader(leaders, other)))
+        if elder != younger:
+            saddles[younger], elders[younger], leaders[younger] = cell, elder, elder
+    return np.array(saddles), np.array(elders)
+
+
+def _leader(leaders: list[int], peak: int) -> int:
+    while leaders[peak] != peak:
+        peak = leaders[peak]
+    return peak
+
+
+def _surprise(rise: Floats, variance: Floats, laplace_scale: Floats) -> Floats:
+    """Minus the log of the chance of `rise`: Gaussian near zero, then as heavy as its largest Laplace term."""
+    variance, scale = variance + 1e-300, laplace_scale + 1e-150
+    tilt = np.minimum(np.maximum(rise, 0) / variance, 1 / scale)
+    return np.asarray(tilt * rise - tilt**2 * variance / 2)

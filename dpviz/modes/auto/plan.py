@@ -1,0 +1,92 @@
+"""The ascent's kernels, clip bound and steps, chosen for the least error that the fitted bumps predict."""
+
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+
+from dpviz.arrays import Floats
+from dpviz.modes.auto.bumps import Bumps, smoothed_share
+from dpviz.modes.auto.newton import clipped_pulls, normal_nodes
+from dpviz.modes.costs import ASCENT, gaussian_is_quieter
+from dpviz.modes.settings import Settings, or_auto
+from dpviz.privacy.budget import Concentrated, Pure, rho_allowed
+from dpviz.privacy.curator import noise_sd
+from dpviz.privacy.queries import KernelSum
+
+_WINDOWS = 2.2 / 1.25 ** np.arange(9)  # kernel widths, in deviations of the bump
+_CLIPS = (0.15, 0.2, 0.26, 0.33, 0.42, 0.53, 0.67, 0.85, 1.1)
+
+# Privacy noise over sampling noise, in variance, under which a second and a third step are affordable.
+_STEP_THRESHOLDS = (0.15, 0.01)
+
+
+@dataclass(frozen=True, eq=False)
+class Plan:
+    windows: Floats  # (k,)
+    clip: float
+    step_weights: Floats  # (T,): each step's share of the budget
+    concentrated: bool  # Gaussian noise rather than Laplace
+    sampling: Floats  # (k,): the variance of each mode from sampling, in units of its bump's
+    efficiency: Floats  # (k,): the least such variance that any kernel could reach, over that
+
+
+def plan_ascent(
+    bumps: Bumps,
+    settings: Settings,
+    bandwidth: Floats | None,
+    least_width: Floats,
+    epsilon: float,
+    delta: float,
+    loudness: float,
+) -> Plan:
+    """`bandwidth` is the user's, and `epsilon` is what the ascent may spend."""
+    d = bumps.centres.shape[1]
+    deviations = np.sqrt(np.einsum("kii->ki", bumps.blurred))
+    if bandwidth is None:
+        ruled_out = _WINDOWS < np.minimum((least_width / deviations).max(axis=1, keepdims=True), _WINDOWS[0])
+    else:
+        misfit = np.abs(np.log(bandwidth / deviations).mean(axis=1, keepdims=True) - np.log(_WINDOWS))
+        ruled_out = misfit > misfit.min(axis=1, keepdims=True)
+    skew = np.einsum("kd,kde,ke->k", bumps.skews, np.linalg.inv(bumps.blurred), bumps.skews) / d
+    bias = np.where(ruled_out, np.inf, skew[:, None] * smoothed_share(_WINDOWS) ** settings.kernel_order)
+    clips = _CLIPS if settings.clip == "auto" else (settings.clip,)
+
+    def best_for(steps: int) -> tuple[Plan, float]:
+        weights = np.linspace(1, 2.5, steps) / np.linspace(1, 2.5, steps).sum()
+        concentrated = gaussian_is_quieter(epsilon, delta, steps, d)
+        whole = Concentrated(rho_allowed(epsilon, delta)) if concentrated else Pure(epsilon * np.linalg.norm(weights))
+        spread, reach = np.moveaxis([_trade(d, settings.kernel_order, c, concentrated) for c in clips], 1, 0)
+        sampling = spread[:, None] / bumps.masses[:, None]  # (clips, k, windows)
+        noise = (reach[:, None] * noise_sd(whole) * loudness / bumps.masses[:, None]) ** 2
+        errors = sampling + noise + bias
+        clip = int(np.argmin(errors.min(axis=2) @ np.prod(deviations, axis=1) ** (2 / d)))
+        choice = clip, np.arange(len(skew)), errors[clip].argmin(axis=1)
+        efficiency = np.minimum(1 / (sampling[choice] * bumps.masses), 1)
+        plan = Plan(_WINDOWS[choice[2]], clips[clip], weights, concentrated, sampling[choice], efficiency)
+        return plan, float(np.median(noise[choice] / sampling[choice]))
+
+    plan, noisiness = best_for(1)
+    far_to_go = bandwidth is not None or bool(skew.any())
+    steps = or_auto(
+        settings.steps, 1 + sum(noisiness < bar for bar in _STEP_THRESHOLDS) + (far_to_go and noisiness < 1)
+    )
+    return plan if steps == 1 else best_for(steps)[0]
+
+
+@cache
+def _trade(d: int, order: int, clip: float, concentrated: bool) -> tuple[Floats, Floats]:
+    """For one person from a standard normal bump and each window: the mode's variance, and how far the clip reaches."""
+    nodes, weights = normal_nodes(d)
+    spread, reach = [], []
+    for window in _WINDOWS:
+        cost = Concentrated(1) if concentrated else Pure(1)
+        query = KernelSum(ASCENT, cost, np.zeros((1, d)), np.full((1, d), 1.0), clip, order)
+        # Nodes for the narrower of kernel and bump, reweighted, or a narrow kernel would fall between them.
+        stretch = min(1.0, 1.3 * window)
+        mass = weights * stretch**d * np.exp(0.5 * (1 - stretch**2) * np.sum(nodes**2, axis=0))
+        pull = clipped_pulls(query, nodes * stretch / window)[0, 0]
+        slope = max(abs(pull * nodes[0] * stretch @ mass), 1e-12)
+        spread.append(pull**2 @ mass / slope**2)
+        reach.append(clip / slope)
+    return np.array(spread), np.array(reach)
