@@ -1,0 +1,1 @@
+"""The Explore page: one simulated run, live, beside its baseline."""
