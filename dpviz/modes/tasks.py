@@ -1,7 +1,8 @@
 """The one entry through which the library, the app and the command line run a task."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
+from dpviz.modes.bounds import Interval, estimate_box
 from dpviz.modes.clustering import find_clusters
 from dpviz.modes.recipes import find_modes
 from dpviz.modes.regression.recipes import find_branches
@@ -23,6 +24,8 @@ def curator_for(rows: Rows, settings: Settings, noise: Noise) -> Curator:
     return Curator(rows, Budget(settings.epsilon, settings.delta), noise)
 
 
-def run_task(task: Task, curator: Curator, settings: Settings) -> Result:
-    """Spend the curator's budget on `task`."""
+def run_task(task: Task, curator: Curator, settings: Settings, known: Sequence[Interval | None] = ()) -> Result:
+    """Spend the curator's budget on `task`. Rows without a box first get one, around any bounds that are `known`."""
+    if not curator.has_box:
+        curator.restrict(estimate_box(curator, settings, known))
     return _TASKS[task](curator, settings)
