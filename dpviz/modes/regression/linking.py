@@ -7,6 +7,7 @@ from scipy.optimize import linear_sum_assignment
 
 from dpviz.arrays import Floats, Ints
 
+_REACH = 1.3  # of the sum of two modes' widths: how far one may lie from where the other's slope points
 _SLOPE_DOUBT = 0.35  # the share of the rise between two modes by which their slopes may mispredict it
 _SKIP_COST = 0.25  # of each mesh point skipped; a link that costs 1 is not made
 
@@ -18,7 +19,7 @@ class SliceModes:
     slices: Ints  # the index of each one's mesh point
     y: Floats
     slopes: Floats  # of the branch through each, as far as it is known
-    reach: Floats  # how far from where its slope points the next mode of the same branch may lie
+    widths: Floats  # the deviation of y around each
 
 
 def link(mesh: Floats, modes: SliceModes, most_skipped: int = 0) -> list[Ints]:
@@ -43,5 +44,5 @@ def link(mesh: Floats, modes: SliceModes, most_skipped: int = 0) -> list[Ints]:
 def _costs(mesh: Floats, modes: SliceModes, old: Ints, new: Ints) -> Floats:
     skipped = modes.slices[new] - modes.slices[old] - 1
     rise = (modes.slopes[old] + modes.slopes[new]) / 2 * (mesh[modes.slices[new]] - mesh[modes.slices[old]])
-    allowed = (modes.reach[old] + modes.reach[new]) / 2 + _SLOPE_DOUBT * np.abs(rise)
+    allowed = _REACH * (modes.widths[old] + modes.widths[new]) + _SLOPE_DOUBT * np.abs(rise)
     return np.asarray(((modes.y[new] - modes.y[old] - rise) / allowed) ** 2 + _SKIP_COST * skipped)

@@ -20,8 +20,7 @@ from dpviz.privacy.rows import lattice_under
 from dpviz.privacy.utilities import cell_centres
 
 _SLICES, _CANDIDATES = (4, 40), (32, 128)  # the fewest and most along x and along y
-_SLICE_WIDTH = 2.0  # in bandwidths, like the next
-_LINK_REACH = 3.0
+_SLICE_WIDTH = 2.0  # in bandwidths
 _MOST_POINTS = 1024  # that one sum can whiten
 _EXPECTED_MODES = 3
 _NOISE_DEVIATIONS = 4.0
@@ -64,8 +63,7 @@ def paper_branches(curator: Curator, settings: Settings) -> BranchResult:
     groups = _merge_in_slices(slices, ends, bandwidth, pace, settings.n_modes)
     values = np.column_stack([slices, ends, pace.variance, pace.density])
     mode_slices, y, variance, density = group_means(groups, values, 1 / (pace.variance + 1e-18)).T
-    reach = np.full(len(y), _LINK_REACH * bandwidth[1])
-    modes = SliceModes(np.rint(mode_slices).astype(np.int64), y, np.zeros(len(y)), reach)
+    modes = SliceModes(np.rint(mode_slices).astype(np.int64), y, np.zeros(len(y)), np.full(len(y), bandwidth[1]))
     people = density / (np.sqrt(2 * np.pi) * bandwidth[0] * n_slices)
 
     found = []
