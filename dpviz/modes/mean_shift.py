@@ -6,6 +6,7 @@ from dpviz.arrays import Flags, Floats
 from dpviz.kernels import gradient_gain, gradient_polynomial
 from dpviz.modes.ascent import Reading
 
+DEFAULT_CLIP = 0.45
 DENSITY_WEIGHT = 0.45  # the density needs less precision than the gradient, so it takes less of the clip bound
 
 _DENSITY_FLOOR = 3.0  # in noise deviations

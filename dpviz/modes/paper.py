@@ -7,7 +7,8 @@ from dpviz.arrays import Floats
 from dpviz.modes.ascent import ascend
 from dpviz.modes.costs import ASCENT, SIZES, noisy_count, split
 from dpviz.modes.finish import Found, group_means, merge, mode_result
-from dpviz.modes.mean_shift import DENSITY_WEIGHT, MeanShiftPace
+from dpviz.modes.lattice import lattice_for
+from dpviz.modes.mean_shift import DEFAULT_CLIP, DENSITY_WEIGHT, MeanShiftPace
 from dpviz.modes.result import DROPPED, Chosen, ModeResult
 from dpviz.modes.settings import Settings, or_auto
 from dpviz.modes.starts import draw_starts
@@ -15,13 +16,11 @@ from dpviz.privacy.budget import Pure
 from dpviz.privacy.curator import Curator
 from dpviz.privacy.partitions import Nearest
 from dpviz.privacy.queries import Histogram, KernelSum
-from dpviz.privacy.rows import lattice_under
 
 _SIZES_SHARE = 0.03
 _EXPECTED_MODES = 5
 _NOISE_DEVIATIONS = 4.0  # a density under this many is one that noise alone could explain
 _FEWEST_PEOPLE, _LEAST_SHARE = 3.0, 0.002  # and one under these is a few stray rows
-_MANY_ROWS = 20_000
 
 
 def paper_recipe(curator: Curator, settings: Settings) -> ModeResult:
@@ -49,7 +48,7 @@ def paper_recipe(curator: Curator, settings: Settings) -> ModeResult:
         chosen.clip,
         settings.kernel_order,
         DENSITY_WEIGHT,
-        lattice=_lattice(bandwidth, count),
+        lattice=lattice_for(bandwidth / 5, count),
     )
     pace = MeanShiftPace(len(starts), or_auto(settings.step_size, None))
     climb = ascend(curator, first, step_costs, pace, share_noise=True)
@@ -83,7 +82,7 @@ def _choose(settings: Settings, bandwidth: Floats | None, count: float, d: int) 
     most_modes = settings.n_modes or _EXPECTED_MODES
     return Chosen(
         bandwidth=bandwidth,
-        clip=or_auto(settings.clip, 0.45),
+        clip=or_auto(settings.clip, _clip_for(count * settings.epsilon)),
         steps=or_auto(settings.steps, round(1.2 * log_n)),
         n_starts=or_auto(settings.n_starts, min(round(0.35 * most_modes * log_n) + 1, limits.MAX_STARTS)),
         start_share=or_auto(settings.start_share, 0.45),
@@ -91,7 +90,6 @@ def _choose(settings: Settings, bandwidth: Floats | None, count: float, d: int) 
     )
 
 
-def _lattice(bandwidth: Floats, count: float) -> Floats | None:
-    if len(bandwidth) > limits.MAX_GRID_COLUMNS:
-        return None
-    return lattice_under(bandwidth / (8 if count > _MANY_ROWS else 64))
+def _clip_for(signal: float) -> float:
+    """Clipping trades bias for noise, so it eases off as n·ε makes the noise small."""
+    return float(np.interp(np.log(signal), np.log([2000, 30_000]), [DEFAULT_CLIP, 0.9]))

@@ -30,6 +30,11 @@ class Bumps:
     skews: Floats  # (k, d): from the bump's mean to its mode; zero unless it is clear
     cells: Floats  # (k, d): the gap between knots at each bump
 
+    @property
+    def deviations(self) -> Floats:
+        """(k, d): each bump's width along each column, as the histogram shows it."""
+        return np.sqrt(np.einsum("kii->ki", self.blurred))
+
 
 def smoothed_share(window: float | Floats) -> float | Floats:
     """A kernel of `window` deviations keeps this share of a bump's variance, and this share of its skew as bias."""

@@ -9,24 +9,23 @@ from dpviz.modes.auto.heaps import SMOOTHING, heap_periods
 from dpviz.modes.auto.survey import Focus, lay_knots
 from dpviz.modes.costs import HISTOGRAM
 from dpviz.modes.density import Density
+from dpviz.modes.lattice import lattice_for
 from dpviz.privacy.budget import Pure
 from dpviz.privacy.curator import Curator
 from dpviz.privacy.partitions import Knots
 from dpviz.privacy.queries import Histogram
-from dpviz.privacy.rows import lattice_under
 
 # Cells along each side of the focus, by number of columns, at these values of n·ε. Finer cells part close bumps, but
 # each brings its own noise and takes 12 µs to draw it.
 _SIGNALS = (50, 250, 1500, 10_000, 60_000, 600_000)
-_SIDE_CELLS = {1: (16, 36, 100, 250, 400, 600), 2: (8, 13, 32, 46, 54, 76), 3: (5, 8, 14, 17, 20, 24)}
-_LATTICE_STEPS_IN_A_CELL = 8
+_SIDE_CELLS = {1: (16, 36, 100, 200, 300, 500), 2: (8, 13, 34, 54, 66, 84), 3: (5, 8, 14, 17, 20, 24)}
 
 
 @dataclass(frozen=True, eq=False)
 class Picture:
     density: Density
     cell: Floats  # (d,): the gap between knots within the focus
-    lattice: Floats  # (d,): what the rows were snapped to; later queries reuse it
+    lattice: Floats | None  # (d,): what the rows were snapped to
     least_width: Floats  # (d,): a kernel narrower than this would take heaps on round numbers for modes
 
 
@@ -34,7 +33,7 @@ def buy_histogram(curator: Curator, focus: Focus, count: float, epsilon: float) 
     side = round(np.interp(np.log(count * epsilon), np.log(_SIGNALS), _SIDE_CELLS[curator.n_columns]))
     knots = tuple(lay_knots(low, high, side) for low, high in zip(focus.low, focus.high, strict=True))
     cell = focus.lengths / side
-    lattice = lattice_under(cell / _LATTICE_STEPS_IN_A_CELL)
+    lattice = lattice_for(cell / 2.5, count)
     answer = curator.histogram(Histogram(HISTOGRAM, Pure(epsilon), Knots(knots, lattice)))
     density = Density(knots, answer.values, answer.noise_sd, cell)
     return Picture(density, cell, lattice, SMOOTHING * heap_periods(curator, density, focus))

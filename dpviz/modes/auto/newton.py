@@ -10,19 +10,25 @@ from dpviz.modes.auto.bumps import Bumps
 from dpviz.privacy.pulls import lengths, pulls
 from dpviz.privacy.queries import KernelSum
 
-_NODE_GAP = {1: 0.1, 2: 0.45, 3: 0.8}  # in deviations
+_NODES_A_SIDE = {1: (81, 41), 2: (23, 15), 3: (13, 9)}  # for a few bumps, and for many: the cost grows as k²
+_FEW_BUMPS = 8
+_CORE, _REACH = 0.7, 2.45  # nodes lie at _CORE · sinh(t) deviations, for t up to _REACH
 _SLOPE_ERROR = 0.15
 _LONGEST_STEP = 0.7  # in bandwidths
 
 
 @cache
-def normal_nodes(d: int) -> tuple[Floats, Floats]:
-    """Points (d, q) and weights (q,) that stand for a standard normal bump."""
-    axis = np.arange(-int(4 / _NODE_GAP[d]), int(4 / _NODE_GAP[d]) + 1) * _NODE_GAP[d]
-    nodes = np.array(np.meshgrid(*[axis] * d)).reshape(d, -1)
-    nodes = nodes[:, np.sum(nodes**2, axis=0) <= 16]
-    weights = np.exp(-0.5 * np.sum(nodes**2, axis=0))
-    return nodes, weights / weights.sum()
+def normal_nodes(d: int, *, fine: bool = True) -> tuple[Floats, Floats, Floats]:
+    """Points (d, q) that stand for a standard normal bump, with their weights and the gaps between them.
+
+    They crowd towards the centre, so that a narrow kernel does not fall between them.
+    """
+    steps, step = np.linspace(-_REACH, _REACH, _NODES_A_SIDE[d][0 if fine else 1], retstep=True)
+    grid = np.array(np.meshgrid(*[steps] * d)).reshape(d, -1)
+    grid = grid[:, np.sum((_CORE * np.sinh(grid)) ** 2, axis=0) <= 18]
+    nodes, gaps = _CORE * np.sinh(grid), _CORE * np.cosh(grid) * step
+    weights = np.exp(-0.5 * np.sum(nodes**2, axis=0)) * gaps.prod(axis=0)
+    return nodes, weights / weights.sum(), gaps
 
 
 def clipped_pulls(query: KernelSum, points: Floats) -> Floats:
@@ -35,11 +41,11 @@ def clipped_pulls(query: KernelSum, points: Floats) -> Floats:
 class NewtonPace:
     """Weighs each step against what is known already, starting from the histogram's own estimate."""
 
-    def __init__(self, bumps: Bumps, noise: Floats, doubt: Floats, step_size: float) -> None:
-        """`noise` and `doubt` are the covariances that the starts have from privacy noise and from all else."""
-        self.noise, self.doubt = noise, doubt
+    def __init__(self, bumps: Bumps, doubt: Floats, step_size: float) -> None:
+        """`doubt` is the covariance that the starts have from all but privacy noise."""
+        self.noise, self.doubt = bumps.centre_noise, doubt
         self._bumps, self._step_size = bumps, step_size
-        self._stiffness = np.ones(len(noise))
+        self._stiffness = np.ones(len(doubt))
         self._last: tuple[Floats, Floats] | None = None  # the shift that was read, and the move made
 
     def move(self, reading: Reading) -> tuple[Floats, Floats]:
@@ -66,10 +72,10 @@ class NewtonPace:
     def _model(self, query: KernelSum) -> tuple[Floats, Floats]:
         """The answer if each bump's mode were at its point, and how that answer grows as the bump moves away."""
         k, d = query.points.shape
-        nodes, weights = normal_nodes(d)
+        nodes, weights, gaps = normal_nodes(d, fine=k <= _FEW_BUMPS)
         roots = np.linalg.cholesky(self._bumps.spreads)
         points = query.points[:, :, None] + roots @ nodes
-        node_gaps = _NODE_GAP[d] * np.linalg.norm(roots, axis=2, keepdims=True)
+        node_gaps = np.sqrt(roots**2 @ gaps**2)
         inside = weights * np.clip(0.5 + np.minimum(points, 1 - points) / node_gaps, 0, 1).prod(axis=1)
         inside /= inside.sum(axis=1, keepdims=True)
         scores = np.linalg.inv(roots).mT @ nodes

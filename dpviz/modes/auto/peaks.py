@@ -11,9 +11,9 @@ from dpviz.modes.density import Density, along_axes, outer
 
 # Evidence is minus the log of a chance, less these bars. They are set so that flat, empty or one-bump data grows
 # a false mode in about one run in a hundred.
-_PRESENCE_BAR = 3.8
+_PRESENCE_BAR = 4.6
 _LEVEL_GROUND_POWER = 1.5
-_LEAST_DIP = 0.12  # of the peak's height; shallower ripples come from rounded values meeting the grid
+LEAST_DIP = 0.12  # of the peak's height; shallower ripples come from rounded values meeting the grid
 _NO_PEAK = -1
 
 
@@ -67,10 +67,13 @@ def landscape(density: Density, bandwidth: Floats) -> Landscape:
     chances = np.append(0, np.cumsum((own_weight * density.volumes.ravel())[order]))
     band = np.searchsorted(heights[order], ground + np.array([[-1.0], [1.0]]) * np.sqrt(variance))
     level_ground = np.maximum(chances[band[1]] - chances[band[0]], 1)
-    presence = _surprise(top, noise + 0.3 * sampling, laplace_scale) - np.log(chances[-1]) - _PRESENCE_BAR
-    dip = _surprise(rise, dip_variance, laplace_scale) - _LEVEL_GROUND_POWER * np.log(level_ground)
+    presence = surprise(top, noise + 0.3 * sampling, laplace_scale) - np.log(chances[-1]) - _PRESENCE_BAR
+    dip = surprise(rise, dip_variance, laplace_scale)
+    # Where the scale is so fine that whole slopes ripple, each of those ripples is one more chance.
+    ripples = np.count_nonzero((presence > 0) & (dip < 1))
+    dip -= _LEVEL_GROUND_POWER * np.log(level_ground + 3 * ripples)
     evidence = np.minimum(presence, dip)
-    evidence[rise <= _LEAST_DIP * np.abs(top)] = -np.inf
+    evidence[rise <= LEAST_DIP * np.abs(top)] = -np.inf
     return Landscape(bandwidth, summits, evidence, elders, basins)
 
 
@@ -148,7 +151,7 @@ def _leader(leaders: list[int], peak: int) -> int:
     return peak
 
 
-def _surprise(rise: Floats, variance: Floats, laplace_scale: Floats) -> Floats:
+def surprise(rise: Floats, variance: Floats, laplace_scale: Floats) -> Floats:
     """Minus the log of the chance of `rise`: Gaussian near zero, then as heavy as its largest Laplace term."""
     variance, scale = variance + 1e-300, laplace_scale + 1e-150
     tilt = np.minimum(np.maximum(rise, 0) / variance, 1 / scale)

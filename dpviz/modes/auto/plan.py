@@ -1,7 +1,7 @@
 """The ascent's kernels, clip bound and steps, chosen for the least error that the fitted bumps predict."""
 
 from dataclasses import dataclass
-from functools import cache
+from functools import lru_cache
 
 import numpy as np
 
@@ -10,15 +10,16 @@ from dpviz.modes.auto.bumps import Bumps, smoothed_share
 from dpviz.modes.auto.newton import clipped_pulls, normal_nodes
 from dpviz.modes.costs import ASCENT, gaussian_is_quieter
 from dpviz.modes.settings import Settings, or_auto
-from dpviz.privacy.budget import Concentrated, Pure, rho_allowed
+from dpviz.privacy.budget import Budget, Concentrated, Pure, rho_allowed
 from dpviz.privacy.curator import noise_sd
 from dpviz.privacy.queries import KernelSum
 
-_WINDOWS = 2.2 / 1.25 ** np.arange(9)  # kernel widths, in deviations of the bump
+_WINDOWS = 2.2 / 1.25 ** np.arange(11)  # kernel widths, in deviations of the bump
 _CLIPS = (0.15, 0.2, 0.26, 0.33, 0.42, 0.53, 0.67, 0.85, 1.1)
 
 # Privacy noise over sampling noise, in variance, under which a second and a third step are affordable.
 _STEP_THRESHOLDS = (0.15, 0.01)
+_REFIT = 0.01  # of the sampling variance: another histogram gives each kernel a slightly different shape
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,7 +29,7 @@ class Plan:
     step_weights: Floats  # (T,): each step's share of the budget
     concentrated: bool  # Gaussian noise rather than Laplace
     sampling: Floats  # (k,): the variance of each mode from sampling, in units of its bump's
-    efficiency: Floats  # (k,): the least such variance that any kernel could reach, over that
+    excess: Floats  # (k,): the part of that which the kernel and clip bound of a noise-free run would not share
 
 
 def plan_ascent(
@@ -36,13 +37,12 @@ def plan_ascent(
     settings: Settings,
     bandwidth: Floats | None,
     least_width: Floats,
-    epsilon: float,
-    delta: float,
+    budget: Budget,
     loudness: float,
 ) -> Plan:
-    """`bandwidth` is the user's, and `epsilon` is what the ascent may spend."""
-    d = bumps.centres.shape[1]
-    deviations = np.sqrt(np.einsum("kii->ki", bumps.blurred))
+    """`bandwidth` is the user's, and the ascent may spend all that is left of `budget`."""
+    d, deviations = bumps.centres.shape[1], bumps.deviations
+    epsilon, delta = budget.epsilon_left, budget.delta
     if bandwidth is None:
         ruled_out = _WINDOWS < np.minimum((least_width / deviations).max(axis=1, keepdims=True), _WINDOWS[0])
     else:
@@ -62,8 +62,9 @@ def plan_ascent(
         errors = sampling + noise + bias
         clip = int(np.argmin(errors.min(axis=2) @ np.prod(deviations, axis=1) ** (2 / d)))
         choice = clip, np.arange(len(skew)), errors[clip].argmin(axis=1)
-        efficiency = np.minimum(1 / (sampling[choice] * bumps.masses), 1)
-        plan = Plan(_WINDOWS[choice[2]], clips[clip], weights, concentrated, sampling[choice], efficiency)
+        noise_free = sampling[-1, choice[1], (sampling[-1] + bias).argmin(axis=1)]
+        excess = np.abs(sampling[choice] - noise_free) + _REFIT * noise_free
+        plan = Plan(_WINDOWS[choice[2]], clips[clip], weights, concentrated, sampling[choice], excess)
         return plan, float(np.median(noise[choice] / sampling[choice]))
 
     plan, noisiness = best_for(1)
@@ -74,19 +75,13 @@ def plan_ascent(
     return plan if steps == 1 else best_for(steps)[0]
 
 
-@cache
+@lru_cache(maxsize=256)
 def _trade(d: int, order: int, clip: float, concentrated: bool) -> tuple[Floats, Floats]:
     """For one person from a standard normal bump and each window: the mode's variance, and how far the clip reaches."""
-    nodes, weights = normal_nodes(d)
-    spread, reach = [], []
-    for window in _WINDOWS:
-        cost = Concentrated(1) if concentrated else Pure(1)
-        query = KernelSum(ASCENT, cost, np.zeros((1, d)), np.full((1, d), 1.0), clip, order)
-        # Nodes for the narrower of kernel and bump, reweighted, or a narrow kernel would fall between them.
-        stretch = min(1.0, 1.3 * window)
-        mass = weights * stretch**d * np.exp(0.5 * (1 - stretch**2) * np.sum(nodes**2, axis=0))
-        pull = clipped_pulls(query, nodes * stretch / window)[0, 0]
-        slope = max(abs(pull * nodes[0] * stretch @ mass), 1e-12)
-        spread.append(pull**2 @ mass / slope**2)
-        reach.append(clip / slope)
-    return np.array(spread), np.array(reach)
+    nodes, weights, _ = normal_nodes(d)
+    query = KernelSum(
+        ASCENT, Concentrated(1) if concentrated else Pure(1), np.zeros((1, d)), np.ones((1, d)), clip, order
+    )
+    pulls = np.array([clipped_pulls(query, nodes / window)[0, 0] for window in _WINDOWS])
+    slopes = np.maximum(np.abs(pulls * nodes[0] @ weights), 1e-12)
+    return pulls**2 @ weights / slopes**2, clip / slopes
