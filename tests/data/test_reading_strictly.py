@@ -149,6 +149,11 @@ def test_what_the_header_leaves_open_is_asked_whatever_the_rows(header, options,
     assert [asked for asked, _ in messages] == [option]
 
 
+def test_quoted_decimal_commas_in_a_comma_file_are_not_lost():
+    source = b'x,y\n"1,5",0\n2,0\n"1.234,5",0\n'
+    assert read_table(source, ["x"], strict=True).values.tolist() == [[1.5], [2], [1234.5]]
+
+
 def test_stated_options_read_a_german_export():
     source = "Bericht\n\nGröße;Lohn\r\n1,75;1.234 €\r\n2;3\xa0000\r\nSumme;4.234\r\n".encode("cp1252")
     options = ReadOptions(encoding="cp1252", decimal="comma", header_row=3)

@@ -97,7 +97,7 @@ def test_one_column_may_have_decimal_commas():
 
 
 def test_a_stated_encoding_reads_names_in_other_scripts():
-    source = "Рост;Вес\n1,5;2\n".encode("cp1251")
+    source = "Рост;Длина\n1,5;2\n".encode("cp1251")
     with pytest.raises(OptionNeeded, match="encoding"):
         read(source, ["Рост"])
     assert read(source, ["Рост"], encoding="cp1251").values.tolist() == [[1.5]]

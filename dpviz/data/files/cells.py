@@ -44,6 +44,14 @@ def numbers(cells: pa.Array, decimal: str) -> Floats:
     return values
 
 
+def numbers_preferring(cells: pa.Array, decimal: str) -> Floats:
+    """As `numbers`, but a cell that makes sense only under the other mark, such as 1,5, is read with that one."""
+    values = numbers(cells, decimal)
+    rest = np.flatnonzero(np.isnan(values))
+    values[rest] = numbers(cells.take(rest), "comma" if decimal == "point" else "point")
+    return values
+
+
 def _plain_numbers(cells: pa.Array, decimal: str) -> Floats:
     mark = _MARKS[decimal][0]
     plain = matches(cells, rf"^[-+]?(\d+({mark}\d*)?|{mark}\d+)([eE][-+]?\d+)?$")

@@ -1,13 +1,13 @@
 """One column's cells as values, under a convention that is either stated or worked out from the cells."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pyarrow as pa
 
 from dpviz.arrays import Floats, Ints
-from dpviz.data.files.cells import dates, matches, numbers
+from dpviz.data.files.cells import dates, matches, numbers, numbers_preferring
 from dpviz.data.files.options import CHOICES, OptionNeeded
 
 _FIRST_LOOK = 300
@@ -22,6 +22,7 @@ class Notation:
 
 
 NUMBERS = Notation("decimal", "decimal mark", numbers, "[.,\uff0e\uff0c]")
+NUMBERS_WITH_IMPLIED_MARK = replace(NUMBERS, parse=numbers_preferring)
 DATES = Notation("date_order", "order of day, month and year", dates, r"^\d{1,2}\D+\d{1,2}\D")
 
 

@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 
 from dpviz.arrays import Flags, Floats, Ints
 from dpviz.data.files.cells import matches, missing, trimmed
-from dpviz.data.files.column import DATES, NUMBERS, TextColumn, quoted, readable_counts
+from dpviz.data.files.column import DATES, NUMBERS, NUMBERS_WITH_IMPLIED_MARK, TextColumn, quoted, readable_counts
 from dpviz.data.files.header import position_of
 from dpviz.data.files.options import OptionNeeded, ReadOptions
 from dpviz.data.files.parquet import typed_values
@@ -46,10 +46,10 @@ class TableBuilder:
         self._numeric = measured + ([] if count is None else [count])
         self._first = next(i for i, name in enumerate(sheet.names) if name) if sheet.may_have_totals else None
         self.positions = list(dict.fromkeys(p for p in [*self._numeric, person, self._first] if p is not None))
-        self._stated_dates = {position_of(name, sheet.names) for name in options.date_columns}
+        self._dates = {position_of(name, sheet.names) for name in options.date_columns}
         self._check_types()
         texts = [position for position in self._numeric if sheet.kind(position) == "text"]
-        self._text = {p: self._stated_column(p) for p in texts if strict or p in self._stated_dates}
+        self._text = {p: self._stated_column(p) for p in texts if strict or p in self._dates}
         # A bytearray grows in place, where joining the batches would need the memory twice.
         self._values, self._counts = bytearray(), bytearray()
         self._ids: list[pa.Array] = []
@@ -61,15 +61,15 @@ class TableBuilder:
             name, kind = self._sheet.names[position], self._sheet.kind(position)
             if kind == "other":
                 raise InputError(f"Column {name!r} is stored as neither numbers, dates nor text.")
-            if kind == "number" and position in self._stated_dates:
+            if kind == "number" and position in self._dates:
                 raise InputError(f"Column {name!r} is stored as numbers, not dates.")
 
     def _stated_column(self, position: int) -> TextColumn:
         name = self._sheet.names[position]
-        notation = DATES if position in self._stated_dates else NUMBERS
+        notation = DATES if position in self._dates else NUMBERS
         stated = getattr(self._options, notation.option)
-        if self._strict and notation is NUMBERS:
-            stated = stated or self._sheet.decimal
+        if self._strict and not stated and notation is NUMBERS and self._sheet.decimal:
+            return TextColumn(name, NUMBERS_WITH_IMPLIED_MARK, self._sheet.decimal)
         if self._strict and not stated:
             raise OptionNeeded(
                 f"The header does not show the {notation.noun} in column {name!r}, "
@@ -107,7 +107,7 @@ class TableBuilder:
             if position not in self._text and self._sheet.kind(position) == "text":
                 as_numbers, as_dates = readable_counts(cells[position])
                 if as_dates > as_numbers and position != self._count:
-                    self._stated_dates.add(position)
+                    self._dates.add(position)
                 if as_numbers or as_dates:
                     self._text[position] = self._stated_column(position)
         for position, column in self._text.items():
@@ -146,7 +146,7 @@ class TableBuilder:
             empty = self._empty(position, cells[position].take(here))
             self._tally(f"with no value in {name!r}", batch.rows[here[empty]])
             if len(unread := here[~empty]):
-                kind = "date" if position in self._stated_dates else "count" if position == self._count else "number"
+                kind = "date" if position in self._dates else "count" if position == self._count else "number"
                 example = quoted(cells[position].cast(pa.string()), batch.rows, unread[0])
                 self._tally(f"where {name!r} is not a {kind}", batch.rows[unread], example)
 
@@ -164,7 +164,7 @@ class TableBuilder:
         )
         if not self._values and not self._strict:
             raise InputError(" ".join(["The file has no usable rows below its header.", *notes]))
-        is_date = [p in self._stated_dates or self._sheet.kind(p) == "date" for p in self._measured]
+        is_date = [p in self._dates or self._sheet.kind(p) == "date" for p in self._measured]
         return Table(
             columns=tuple(names[position] for position in self._measured),
             values=np.frombuffer(self._values).reshape(-1, len(self._measured)),

@@ -97,11 +97,12 @@ class TextSheet(Sheet):
     def _records(self) -> Iterator[tuple[pa.Array, Ints]]:
         row, blocks = self._first_row, self._blocks()
         for block in blocks:
-            if not self._strict and '"' in block:
+            lines = self._lines(block)
+            tricky = self._needing_a_parser(lines) if '"' in block else None
+            if tricky is not None and len(tricky) and not self._strict:
                 yield from self._records_across_lines(chain([block], blocks), row)
                 return
-            lines = pc.split_pattern(pa.array([block], pa.string()), self._line_end).flatten()
-            yield self._record_per_line(lines), row + np.arange(len(lines))
+            yield self._record_per_line(lines, tricky), row + np.arange(len(lines))
             row += len(lines)
 
     def _blocks(self) -> Iterator[str]:
@@ -114,20 +115,28 @@ class TextSheet(Sheet):
                 yield block
         yield rest
 
-    def _record_per_line(self, lines: pa.Array) -> pa.Array:
+    def _lines(self, block: str) -> pa.Array:
+        lines = pc.split_pattern(pa.array([block], pa.string()), self._line_end).flatten()
         too_long = np.asarray(pc.utf8_length(lines)) > MAX_LINE_CHARACTERS
-        if too_long.any():
-            if not self._strict:
-                raise InputError(_TOO_LONG)
-            lines = pc.if_else(too_long, "", lines)
-        records = pc.split_pattern(lines, self._delimiter)
-        quoted = np.flatnonzero(pc.match_substring(lines, '"'))
-        if not len(quoted):
-            return records
+        if too_long.any() and not self._strict:
+            raise InputError(_TOO_LONG)
+        return pc.if_else(too_long, "", lines) if too_long.any() else lines
+
+    def _needing_a_parser(self, lines: pa.Array) -> Ints:
+        """The lines whose quotes do more than wrap plain cells. The others split many times faster."""
+        delimiter = f"\\x{ord(self._delimiter):02x}"
+        cell = f'( *"[^"{delimiter}]*"|[^"{delimiter}]*)'
+        return np.flatnonzero(~matches(lines, f"^{cell}({delimiter}{cell})*\r?$"))
+
+    def _record_per_line(self, lines: pa.Array, tricky: Ints | None) -> pa.Array:
+        """`tricky` is None where no line has a quote."""
+        if tricky is None:
+            return pc.split_pattern(lines, self._delimiter)
+        records = pc.split_pattern(pc.replace_substring(lines, '"', ""), self._delimiter)
+        parsed = pa.array([self._cells_or_none(line) for line in lines.take(tricky).to_pylist()], _RECORDS)
         order = np.arange(len(lines))
-        order[quoted] = len(lines) + np.arange(len(quoted))
-        unquoted = pa.array([self._cells_or_none(line) for line in lines.take(quoted).to_pylist()], _RECORDS)
-        return pa.concat_arrays([records, unquoted]).take(order)
+        order[tricky] = len(lines) + np.arange(len(tricky))
+        return pa.concat_arrays([records, parsed]).take(order)
 
     def _cells_or_none(self, line: str) -> list[str]:
         if line.count('"') % 2:  # a stray quote, or a piece of a record that spans lines
