@@ -24,6 +24,12 @@ def streamlit_run(script: Path, *flags: str) -> tuple[str, ...]:
     return (sys.executable, "-m", "streamlit", "run", str(script), "--server.headless=true", *flags, "--server.port")
 
 
+# Default settings, but for the two that would reach beyond this machine.
+ONE_SLIDER_APP = streamlit_run(
+    ROOT / "benchmarks" / "one_slider_app.py", "--server.address=127.0.0.1", "--browser.gatherUsageStats=false"
+)
+
+
 @dataclass(frozen=True)
 class Server:
     port: int

@@ -1,4 +1,4 @@
-"""What dpviz adds to Streamlit's web server: its scripts, two guards and a warm start."""
+"""What dpviz adds to Streamlit's web server: its scripts, its guards and a warm start."""
 
 import webbrowser
 from collections.abc import AsyncIterator
@@ -8,6 +8,7 @@ from threading import Thread
 
 import streamlit as st
 from starlette.datastructures import MutableHeaders
+from starlette.formparsers import MultiPartParser
 from starlette.middleware import Middleware
 from starlette.middleware.trustedhost import TrustedHostMiddleware
 from starlette.requests import Request
@@ -38,6 +39,7 @@ def middleware() -> list[Middleware]:
 
 @asynccontextmanager
 async def lifespan(_app: object) -> AsyncIterator[None]:
+    MultiPartParser.spool_max_size = 0  # no limit: Starlette would move an upload over 1 MB to disk
     address = f"http://localhost:{st.get_option('server.port')}{_base_path()}"
     print(f"dpviz is running at {address} (Ctrl+C stops it)", flush=True)
     Thread(target=import_module, args=["dpviz.app.explore.page"], daemon=True).start()  # while the browser loads

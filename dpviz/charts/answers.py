@@ -26,6 +26,7 @@ _MANY_MODES = 12
 class ModeAnswer:
     outcome: Outcome
     story: Story
+    ending = "The private modes. A ring shows how far noise may have moved one."
 
     def layers(self, canvas: Canvas, result: Result, other_draws: Sequence[Any] = ()) -> list[Layer]:
         assert isinstance(result, ModeResult)
@@ -55,6 +56,8 @@ class ModeAnswer:
 
 
 class ClusterAnswer(ModeAnswer):
+    ending = "Each point joins the mode that it would climb to."
+
     def layers(self, canvas: Canvas, result: Result, other_draws: Sequence[Any] = ()) -> list[Layer]:
         assert isinstance(result, ClusterResult)
         view, lab, end = canvas.view, self.outcome.lab, self.story.end
@@ -100,6 +103,7 @@ def _basins(canvas: Canvas, result: ClusterResult) -> list[list[Floats]]:
 class BranchAnswer:
     outcome: Outcome
     story: Story
+    ending = "Modes at neighbouring x are linked into branches."
 
     def layers(self, canvas: Canvas, result: Result, other_draws: Sequence[Any] = ()) -> list[Layer]:
         assert isinstance(result, BranchResult)

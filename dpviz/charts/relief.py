@@ -10,7 +10,7 @@ from dpviz.arrays import Floats
 from dpviz.charts.scene import Axis, Layer, View
 from dpviz.modes.density import Density
 
-_CONTOUR_CELLS, _CURVE_POINTS, _IMAGE_CELLS = 64, 240, 128
+_CONTOUR_CELLS, _CURVE_POINTS, _IMAGE_CELLS = 72, 513, 128
 _LEVELS = (0.04, 0.12, 0.25, 0.45, 0.7)  # of the peak; closer at the bottom, where small groups lie
 
 

@@ -29,13 +29,14 @@ def run_scene(outcome: Outcome, columns: Sequence[int] = (0, 1), other_draws: Se
     lab, private, baseline = outcome.lab, outcome.private, outcome.baseline
     dataset = lab.dataset
     shown = list(columns) if len(dataset.columns) > 1 else [0]
-    exact = Relief.of(lab.exact_density(shown, baseline.chosen.bandwidth))
+    exact = Relief.of(lab.exact_density(shown, (baseline.density or baseline.chosen).bandwidth))
     noisy = private.density and Relief.of(marginal(private.density, shown))
     view = View(Axis.of(dataset, shown[0]), Axis.of(dataset, shown[1]) if shown[1:] else density_axis(exact.peak))
     left = Canvas(view, shown, noisy or exact, palette.PRIVATE, palette.PRIVATE_SYMBOL)
     right = Canvas(view, shown, exact, palette.BASELINE, palette.BASELINE_SYMBOL)
-    story = story_of(private, headline(outcome))
-    answer = _ANSWERS[outcome.task](outcome, story)
+    answer_type = _ANSWERS[outcome.task]
+    story = story_of(private, answer_type.ending)
+    answer = answer_type(outcome, story)
     rows = rows_layer(lab, view, shown)
 
     if noisy:

@@ -90,10 +90,10 @@ class View:
         """Lines or outlines, with `stroke`, `fill`, `width` and `dash`. An outline inside another is a hole."""
         return {"kind": "paths", "paths": [self.positions(path, 4) for path in paths], "color": color, **style}
 
-    def cells(self, shades: Floats, color: str, *, opacity: float = 1, top: float = 1, **timing: int) -> Layer:
-        """An even grid of shades from 0 to 1, indexed [x, y], over the axes up to the share `top` of their height."""
+    def cells(self, shades: Floats, color: str, *, opacity: float = 1, **timing: int) -> Layer:
+        """An even grid of shades from 0 to 1, indexed [x, y], that covers the axes."""
         image = np.rint(255 * shades.clip(0, 1)).astype(np.uint8).T[::-1]
-        grid = {"values": _base64(image), "shape": shades.shape, "extent": [0, 1, 0, top]}
+        grid = {"values": _base64(image), "shape": shades.shape}
         return {"kind": "cells", **grid, "color": color, "opacity": opacity, **timing}
 
 
@@ -134,7 +134,7 @@ class Scene:
         return {
             "x": self.view.x.payload(),
             "y": self.view.y.payload(),
-            "panels": [{"title": plotly_text(panel.title), "layers": panel.layers} for panel in self.panels],
+            "panels": [vars(panel) for panel in self.panels],
             "legend": [vars(key) | {"name": plotly_text(key.name)} for key in self.legend],
             "beats": [vars(beat) for beat in self.beats],
             **{name: getattr(self, name) for name in ("stamp", "description", "story", "savable")},

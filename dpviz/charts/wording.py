@@ -25,9 +25,10 @@ def headline(outcome: Outcome) -> str:
     wanted = len(score.was_found)
     if isinstance(outcome.private, BranchResult):
         found = f"Found {counted(len(outcome.private.branches), 'branch')}"
-        if not (wanted and outcome.private.branches):
+        covered = f"{score.matched / max(wanted, 1):.0%}"
+        if not score.matched or covered == "100%":
             return f"{found}."
-        return f"{found}, along {score.matched / wanted:.0%} of {'the true ones' if known else 'the baseline’s'}."
+        return f"{found}, covering {covered} of {'the true ones' if known else 'the baseline’s'}."
     noun = "cluster" if outcome.task == "clusters" else "mode"
     if not wanted:
         found = f"Found {counted(score.spurious, noun)}"
@@ -36,7 +37,8 @@ def headline(outcome: Outcome) -> str:
     if wanted == 1:
         found = f"{'Found' if score.matched else 'Missed'} the one {noun}"
     else:
-        share = ("both" if wanted == 2 else f"all {wanted}") if not score.missed else f"{score.matched} of {wanted}"
+        part = f"{score.matched} of {'' if known else 'the baseline’s '}{wanted}"
+        share = part if score.missed else "both" if wanted == 2 else f"all {wanted}"
         found = f"Found {share} {noun}s"
     return found + (f", and {score.spurious} spurious." if score.spurious else ".")
 
@@ -45,7 +47,7 @@ def distance_text(score: Score, dataset: Dataset) -> str:
     """How far off the matched modes are, in the data's units."""
     errors, widths = score.column_errors, dataset.high - dataset.low
     names = dataset.columns[-len(errors) :]  # branches are off in y alone
-    if len(errors) > 1 and dataset.origin == "simulated":
+    if dataset.origin == "simulated":  # its columns share one nameless unit
         return short_number(float(np.linalg.norm(errors)))
     if len(errors) > 2:
         return f"{short_number(100 * float(np.sqrt(np.mean((errors / widths) ** 2))))}% of each range"

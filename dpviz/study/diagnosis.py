@@ -76,7 +76,7 @@ def _noise(outcome: Outcome) -> Diagnosis:
         return Diagnosis(cause, "Widen the bandwidth.", "bandwidth")
     remedy = "Raise ε, or bring more rows."
     if score.spurious > score.missed:
-        return Diagnosis("Noise has raised a bump that the rows do not have.", remedy, "epsilon")
+        return Diagnosis("Noise leaves a start on a bump or slope that is no real peak.", remedy, "epsilon")
     if score.matched:
         return Diagnosis("The smaller groups are lost in the noise.", remedy, "epsilon")
     return Diagnosis("The noise drowns every group.", remedy, "epsilon")

@@ -1,7 +1,7 @@
-// Plotly's share of the stage: linked axes, titles, the legend and zoom.
+// Plotly's share of the stage: linked axes, the legend and zoom.
 
 const GAP = 0.025;
-const MARGIN = 0.015; // around the bounds, so that a mode on the edge shows whole
+const MARGIN = 0.012; // around the bounds, so that a mode on the edge shows whole
 const suffix = (panel) => (panel ? panel + 1 : "");
 
 function axis({ title, low, high, kind }, pen, fixed) {
@@ -44,7 +44,6 @@ export function figure(scene, pen, { config, clickable }) {
       itemclick: false,
       itemdoubleclick: false,
     },
-    annotations: [],
   };
   const traces = scene.legend.map(({ name, symbol, color }) => ({
     name,
@@ -54,7 +53,7 @@ export function figure(scene, pen, { config, clickable }) {
     line: { color: color === "ink" ? pen.ink : color, dash: symbol === "dash" ? "dot" : "solid" },
     marker: { symbol, size: 9, color, line: { color: color === "ink" ? pen.ink : color, width: 1.5 } },
   }));
-  scene.panels.forEach(({ title }, panel) => {
+  scene.panels.forEach((_, panel) => {
     const left = panel * (width + GAP), x = `x${suffix(panel)}`, y = `y${suffix(panel)}`;
     const across = { ...axis(scene.x, pen, clickable), domain: [left, Math.min(1, left + width)], anchor: y };
     const up = { ...axis(scene.y, pen, clickable), anchor: x };
@@ -64,17 +63,6 @@ export function figure(scene, pen, { config, clickable }) {
     }
     layout[`xaxis${suffix(panel)}`] = across;
     layout[`yaxis${suffix(panel)}`] = up;
-    layout.annotations.push({
-      text: title,
-      font: { size: 15, weight: 600 },
-      x: left,
-      y: 1,
-      xref: "paper",
-      yref: "paper",
-      xanchor: "left",
-      yanchor: "bottom",
-      showarrow: false,
-    });
     traces.push({ x: [], y: [], xaxis: x, yaxis: y, showlegend: false });
   });
   return [traces, layout, { ...config, displayModeBar: false, showTips: false, doubleClick: false }];

@@ -5,7 +5,19 @@ const TURN = 2 * Math.PI;
 const clamp = (value) => Math.min(1, Math.max(0, value));
 const ease = (share) => share * share * (3 - 2 * share);
 const mix = (from, to, share) => from.map((value, axis) => value + (to[axis] - value) * share);
-const bytes = (base64) => Uint8Array.from(atob(base64), (letter) => letter.charCodeAt(0));
+
+function bytes(base64) {
+  const letters = atob(base64), values = new Uint8Array(letters.length);
+  for (let at = 0; at < letters.length; at++) values[at] = letters.charCodeAt(at);
+  return values;
+}
+
+const decoded = new WeakMap();
+
+function decodedOnce(layer, decode) {
+  if (!decoded.has(layer)) decoded.set(layer, decode(layer));
+  return decoded.get(layer);
+}
 
 /** Whether a layer looks the same throughout the story, and so need not be painted on every frame. */
 export const isStill = (layer) => layer.kind !== "climb" && layer.enter === undefined && layer.leave === undefined;
@@ -23,7 +35,7 @@ export function paintLayer(pen, layer, time) {
 }
 
 function dots({ context, x, y }, layer, opacity) {
-  const points = (layer.decoded ??= new Uint16Array(bytes(layer.points).buffer));
+  const points = decodedOnce(layer, () => new Uint16Array(bytes(layer.points).buffer));
   const { size } = layer;
   context.globalAlpha = opacity * layer.opacity;
   for (let index = 0; index < points.length; index += 2) {
@@ -39,17 +51,16 @@ function dots({ context, x, y }, layer, opacity) {
 }
 
 function cells({ context, x, y }, layer, opacity) {
-  layer.decoded ??= tinted(layer);
-  const [left, right, bottom, top] = layer.extent;
   context.globalAlpha = opacity * layer.opacity;
   context.imageSmoothingEnabled = false;
-  context.drawImage(layer.decoded, x(left), y(top), x(right) - x(left), y(bottom) - y(top));
+  context.drawImage(decodedOnce(layer, tinted), x(0), y(1), x(1) - x(0), y(0) - y(1));
 }
 
 function tinted({ values, shape: [width, height], color }) {
   const image = new ImageData(width, height);
   const [red, green, blue] = [1, 3, 5].map((at) => parseInt(color.slice(at, at + 2), 16));
-  bytes(values).forEach((alpha, cell) => image.data.set([red, green, blue, alpha], 4 * cell));
+  const pixels = new Uint32Array(image.data.buffer);
+  bytes(values).forEach((alpha, cell) => (pixels[cell] = red | green << 8 | blue << 16 | alpha << 24));
   const canvas = new OffscreenCanvas(width, height);
   canvas.getContext("2d", { willReadFrequently: true }).putImageData(image, 0, 0);
   return canvas;
@@ -113,10 +124,11 @@ function mark({ context, x, y, paper }, [across, up], symbol, size, opacity) {
 function marks(pen, layer, opacity) {
   const { context, x, y } = pen;
   layer.points.forEach((point) => mark(pen, point, layer.symbol, layer.size, opacity * layer.opacity));
+  if (!layer.labels) return;
   Object.assign(context, { font: `600 13px ${pen.font}`, strokeStyle: pen.paper, lineWidth: 3, globalAlpha: opacity });
   context.fillStyle = pen.ink;
   context.textAlign = "center";
-  layer.labels?.forEach((label, index) => {
+  layer.labels.forEach((label, index) => {
     const [across, up] = layer.points[index];
     const at = [x(across), y(up) + (up > 0.9 ? 14 + layer.size / 2 : -6 - layer.size / 2)];
     context.strokeText(label, ...at);

@@ -15,16 +15,18 @@ export function createStage(root, { config, onClick }) {
   root.classList.add("dpviz-stage");
   root.classList.toggle("dpviz-clickable", Boolean(onClick));
   root.innerHTML = `
-    <div class="dpviz-picture" role="img" tabindex="0"><canvas></canvas><canvas></canvas><div></div></div>
+    <div class="dpviz-picture" role="img" tabindex="0">
+      <canvas></canvas><canvas></canvas><div class="dpviz-titles"></div><div></div>
+    </div>
     <div class="dpviz-bar">
       <div class="dpviz-transport"></div>
       <button type="button" class="dpviz-word" hidden>Reset zoom</button>
       <button type="button" class="dpviz-word" title="Save the stage as a picture" hidden>Save PNG</button>
     </div>`;
   const [picture, bar] = root.children;
-  const [stillCanvas, movingCanvas, plot] = picture.children;
+  const [stillCanvas, movingCanvas, titles, plot] = picture.children;
   const [controls, resetButton, saveButton] = bar.children;
-  let scene = null, pen = null, time = 0, drawnFigure = "", painted = 0, queue = Promise.resolve();
+  let scene = null, pen = null, time = 0, drawnFigure = "", drawnStills = "", painted = 0, queue = Promise.resolve();
 
   const transport = createTransport(controls, (now) => {
     time = now;
@@ -69,6 +71,14 @@ export function createStage(root, { config, onClick }) {
     repaint();
   }
 
+  function writeTitles() {
+    titles.replaceChildren(...scene.panels.map(({ title }, panel) => {
+      const [left, , width] = panelGeometry(plot, scene, panel).box;
+      const style = `left: ${left}px; width: ${width}px`;
+      return Object.assign(document.createElement("b"), { textContent: title, style });
+    }));
+  }
+
   function resetZoom() {
     const [, { xaxis, yaxis }] = figure(scene, pen, { config });
     Plotly.relayout(plot, { "xaxis.range": xaxis.range, "yaxis.range": yaxis.range });
@@ -99,9 +109,13 @@ export function createStage(root, { config, onClick }) {
     scene = next;
     picture.ariaLabel = scene.description;
     saveButton.hidden = !scene.savable;
-    const isNew = scene.stamp !== previous?.stamp;
-    if (isNew || scene.story !== previous.story) transport.load(scene.beats, scene.story !== previous?.story);
-    followZoom();
+    writeTitles();
+    const isNew = scene.stamp !== previous?.stamp, isNewStory = scene.story !== previous?.story;
+    const stills = drawnFigure + JSON.stringify(scene.panels.map(({ layers }) => layers.filter(isStill)));
+    if (isNew || isNewStory) transport.load(scene.beats, isNewStory);
+    else paint(movingCanvas);
+    if (stills !== drawnStills) followZoom();
+    drawnStills = stills;
     if (isNew) root.dataset.dpvizPainted = ++painted;
   }
 
@@ -121,6 +135,8 @@ export function createStage(root, { config, onClick }) {
     repaint(scale);
     for (const part of [stillCanvas, movingCanvas, axes]) context.drawImage(part, 0, 0);
     repaint();
+    Object.assign(context, { font: `600 ${15 * scale}px ${pen.font}`, fillStyle: pen.ink });
+    for (const title of titles.children) context.fillText(title.textContent, scale * title.offsetLeft, scale * 18);
     Object.assign(document.createElement("a"), { href: sheet.toDataURL(), download: "dpviz-simulation.png" }).click();
   }
 

@@ -1,0 +1,104 @@
+"""Explore's slider latency, drag rate and frame rate, against a one-slider Streamlit app in the same run.
+
+python -m benchmarks.slider [part of a case's name]
+"""
+
+import sys
+import time
+from statistics import median
+
+from playwright.sync_api import sync_playwright
+
+from benchmarks.serving import ONE_SLIDER_APP, WINDOW, chromium_path, serving
+
+PRESSES = 20
+SECONDS = 3
+CASES = {
+    "modes, ε": ("", "ε"),
+    "modes, bandwidth": ("", "Bandwidth"),
+    "modes, clip bound": ("", "Clip"),
+    "paper's recipe, ε": ("recipe=paper", "ε"),
+    "paper's recipe, bandwidth": ("recipe=paper", "Bandwidth"),
+    "clusters, ε": ("task=clusters", "ε"),
+    "regression, ε": ("task=regression", "ε"),
+    "world cities, ε": ("data=cities", "ε"),
+    "ten columns, ε": ("data=ten-columns", "ε"),
+    "a million rows, ε": ("n=1000000", "ε"),
+    "a million rows, bandwidth": ("n=1000000", "Bandwidth"),
+    "a million rows, paper's recipe, ε": ("n=1000000&recipe=paper", "ε"),
+    "a million rows, regression, ε": ("n=1000000&task=regression", "ε"),
+}
+
+PAINTED = "document.querySelector('[data-dpviz-painted]')?.dataset.dpvizPainted"
+TITLE = "document.querySelector('.gtitle')?.textContent"
+
+# From the next key press to the end of the first frame in which `state` has changed.
+_STOPWATCH = """() => { window.lap = new Promise(done => addEventListener("keydown", key => {
+    const before = STATE;
+    const look = () => STATE === before ? requestAnimationFrame(look)
+                                        : setTimeout(() => done(performance.now() - key.timeStamp));
+    look();
+}, {once: true, capture: true})); }"""
+
+_FRAME_RATE = """seconds => new Promise(done => {
+    let frames = 0;
+    const start = performance.now();
+    const count = now => now - start < 1000 * seconds ? (frames++, requestAnimationFrame(count)) : done(frames / seconds);
+    requestAnimationFrame(count);
+})"""
+
+
+def latency(page, slider, state):
+    """The median over presses that each reach a value not seen before, so that no cache answers."""
+    laps = []
+    for _ in range(PRESSES):
+        slider.focus()
+        page.evaluate(_STOPWATCH.replace("STATE", state))
+        page.keyboard.press(
+            "ArrowRight" if slider.evaluate("s => s.value - s.min < 0.98 * (s.max - s.min)") else "Home"
+        )
+        laps.append(page.evaluate("window.lap"))
+        page.wait_for_timeout(100)
+    return median(laps)
+
+
+def drag_rate(page, slider):
+    box = slider.bounding_box()
+    middle = box["y"] + box["height"] / 2
+    page.mouse.move(box["x"] + 0.1 * box["width"], middle)
+    page.mouse.down()
+    before, start = int(page.evaluate(PAINTED)), time.monotonic()
+    while (share := (time.monotonic() - start) / SECONDS) < 1:
+        page.mouse.move(box["x"] + (0.9 - 0.8 * abs(2 * share - 1)) * box["width"], middle)
+    updates = int(page.evaluate(PAINTED)) - before
+    page.mouse.up()
+    return updates / SECONDS
+
+
+def main():
+    wanted = sys.argv[1] if sys.argv[1:] else ""
+    with sync_playwright() as playwright:
+        page = playwright.chromium.launch(executable_path=chromium_path(playwright)).new_page(viewport=WINDOW)
+        page.set_default_timeout(120_000)
+        with serving(ONE_SLIDER_APP) as server:
+            page.goto(server.url)
+            page.wait_for_function(TITLE)
+            reference = latency(page, page.get_by_role("slider"), TITLE)
+        print("| case | key press to repaint, ms | ratio | updates a second, dragging | frames a second |")
+        print("|---|---|---|---|---|")
+        print(f"| one-slider Streamlit app | {reference:.0f} | 1 | | |")
+        with serving() as server:
+            for case, (query, name) in CASES.items():
+                if wanted not in case:
+                    continue
+                page.goto(f"{server.url}/?{query}")
+                page.wait_for_function(PAINTED)
+                frames = page.evaluate(_FRAME_RATE, 2 * SECONDS)
+                slider = page.get_by_role("slider", name=name)
+                slider.evaluate("s => s.value = Math.max(0, s.value - 10)")
+                lap, updates = latency(page, slider, PAINTED), drag_rate(page, slider)
+                print(f"| {case} | {lap:.0f} | {lap / reference:.2f} | {updates:.1f} | {frames:.0f} |", flush=True)
+
+
+if __name__ == "__main__":
+    main()
