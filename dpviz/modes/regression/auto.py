@@ -20,7 +20,7 @@ from dpviz.privacy.queries import KernelSum
 from dpviz.privacy.rows import lattice_under
 
 # The histogram's share of the budget at these values of n·ε: finding the branches comes before placing them.
-_SIGNALS, _HISTOGRAM_SHARES = (200, 1000, 5000), (0.85, 0.7, 0.6)
+_SIGNALS, _HISTOGRAM_SHARES = (200, 1000, 5000), (0.92, 0.83, 0.7)
 _CLIP, _SECOND_STEP_SIGNAL = 0.45, 20_000
 _POINTS_IN_A_SLICE = 3  # of a released branch, so that straight lines between them follow its curve
 
@@ -31,7 +31,7 @@ def auto_branches(curator: Curator, settings: Settings) -> BranchResult:
     focus = survey(curator, count)
     signal = count * budget.epsilon_left
     share = or_auto(settings.start_share, float(np.interp(np.log(signal), np.log(_SIGNALS), _HISTOGRAM_SHARES)))
-    slices = buy_slices(curator, focus, count, share * budget.epsilon_left, bandwidth)
+    slices = buy_slices(curator, focus, count, share, bandwidth)
 
     most_modes = min(settings.n_modes or limits.MAX_MODES, or_auto(settings.n_starts, limits.MAX_MODES))
     rules = Rules(None if bandwidth is None else bandwidth[1], most_modes, or_auto(settings.suppression_radius, 0.0))

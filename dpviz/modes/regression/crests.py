@@ -2,15 +2,14 @@
 
 import numpy as np
 
-from dpviz.arrays import Floats, Ints
-from dpviz.modes.auto.peaks import _LEAST_DIP as LEAST_DIP
-from dpviz.modes.auto.peaks import _surprise as surprise
+from dpviz.arrays import Flags, Floats, Ints
+from dpviz.modes.auto.peaks import LEAST_DIP, surprise
 from dpviz.modes.regression.linking import SliceModes
 from dpviz.modes.regression.slices import Slices
 
 # Kernels in cells along (x, y), from fine to coarse. The long ones find faint branches, and the tall ones wide ones.
 _SCALES = np.array([(0.5, 0.55), (1.1, 0.65), (1.1, 1.5), (2.4, 0.8), (2.4, 2.2), (5.5, 1.2), (5.5, 4.0)])
-_LEAST_SURPRISE = 5.0  # low enough for noise to pass now and then; whole branches are tested later
+_LEAST_SURPRISE = 3.8  # low enough for noise to pass now and then; whole branches are tested later
 _LEAST_SIDE = 0.3  # of the rise, which each side of a slice must show, or a branch would be smeared past its end
 _TERRITORY = 2.0  # in deviations of a peak
 
@@ -20,14 +19,21 @@ def find_crests(slices: Slices, bandwidth: Floats | None) -> SliceModes:
     scales = _SCALES * slices.cell if bandwidth is None else bandwidth[None]
     found = np.zeros((4, 0))
     for scale in np.maximum(scales, np.maximum(slices.least_width, _SCALES[0] * slices.cell)):
-        new = _crests_at(slices, scale)
-        taken = (new[0, :, None] == found[0]) & (np.abs(new[1, :, None] - found[1]) < _TERRITORY * new[3, :, None])
-        found = np.hstack([found, new[:, ~taken.any(axis=1)]])
+        heights, rows, summits, supported = _convincing_peaks(slices, scale)
+        # Measuring is the dear part, and at most scales every peak is one that is known already.
+        if (supported & ~_taken(found, rows, slices.density.knots[1][summits], found[3] / 2)).any():
+            new = _caps(slices, heights, rows, summits)[:, supported]
+            found = np.hstack([found, new[:, ~_taken(found, new[0], new[1], new[3, :, None])]])
     return SliceModes(found[0].astype(np.int64), *found[1:])
 
 
-def _crests_at(slices: Slices, scale: Floats) -> Floats:
-    """The slice, y, slope and deviation of each convincing peak, as (4, peaks)."""
+def _taken(found: Floats, rows: Floats | Ints, y: Floats, deviations: Floats) -> Flags:
+    near = np.abs(y[:, None] - found[1]) < _TERRITORY * deviations
+    return np.asarray(np.any(near & (rows[:, None] == found[0]), axis=1))
+
+
+def _convincing_peaks(slices: Slices, scale: Floats) -> tuple[Floats, Ints, Ints, Flags]:
+    """The smoothed histogram, each peak's slice and knot, and whether it has people on both sides along x."""
     density = slices.density
     along, across = density.smoothers(scale)
     by_slice = density.counts @ across.T
@@ -48,7 +54,7 @@ def _crests_at(slices: Slices, scale: Floats) -> Floats:
     for side in np.tril(along), np.triu(along):
         seen = side @ by_slice / (side @ slices.lengths)[:, None]
         supported &= seen[rows, summits] - np.minimum(seen[rows, saddles], ground) > _LEAST_SIDE * rise
-    return _caps(slices, heights, rows, summits)[:, supported]
+    return heights, rows, summits, supported
 
 
 def _peaks_and_saddles(heights: Floats) -> tuple[Ints, Ints, Ints]:
@@ -70,7 +76,7 @@ def _peaks_and_saddles(heights: Floats) -> tuple[Ints, Ints, Ints]:
 
 
 def _caps(slices: Slices, heights: Floats, rows: Ints, summits: Ints) -> Floats:
-    """Measure each peak on its upper half, which noise disturbs less than its very top."""
+    """The slice, y, slope and deviation of each peak, as (4, peaks). Noise disturbs its cap less than its very top."""
     y, spacings = slices.density.knots[1], slices.density.spacings[1]
     profiles, knots = heights[rows], np.arange(len(y))
     # Between two peaks of one slice, each owns the knots on its side of the lowest.

@@ -20,9 +20,13 @@ KNOT_BLUR = 6**-0.5  # in cells: the deviation that sharing a row between two kn
 
 # Cells across the focus at these values of n·ε. Branches are long and thin, so y gets more of them than x.
 _SIGNALS = (60, 400, 1500, 6000, 100_000)
-_CELLS = ((4, 11, 19, 28, 44), (10, 20, 30, 42, 64))
+_CELLS = ((4, 11, 19, 28, 44), (11, 22, 32, 44, 64))
 _MOST_SLICES = 56
 _NARROWEST_KERNEL = 0.75  # in cells; a narrower one would be drawn to the knots
+
+_CLEAR_COUNT, _LEAST_CROWD = 4.0, 100.0  # in noise deviations: of one count, and of all that are clear together
+_NEARLY_EVERYONE, _STRAY_SHARE = 0.85, 0.015
+_CROWDED = 0.22  # of the focus
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,7 +69,19 @@ class Slices:
         return KNOT_BLUR**2 * (self.cell_heights(y) ** 2 + (slopes * self.gaps[indices]) ** 2)
 
 
-def buy_slices(curator: Curator, focus: Focus, count: float, epsilon: float, bandwidth: Floats | None) -> Slices:
+def buy_slices(curator: Curator, focus: Focus, count: float, share: float, bandwidth: Floats | None) -> Slices:
+    """Spend `share` of the budget on a histogram, and that share again if it shows that the focus was far too wide."""
+    density, cell = _buy(curator, focus, count, share, bandwidth)
+    if (closer := _crowded_focus(density, focus)) is not None:
+        focus = closer
+        density, cell = _buy(curator, focus, count, share, bandwidth)
+    return Slices(density, cell, SMOOTHING * heap_periods(curator, density, focus))
+
+
+def _buy(
+    curator: Curator, focus: Focus, count: float, share: float, bandwidth: Floats | None
+) -> tuple[Density, Floats]:
+    epsilon = share * curator.budget.epsilon_left
     signal = np.log(count * min(epsilon, 2.0))  # past that ε, chance in the rows limits the detail
     sides = np.array([np.interp(signal, np.log(_SIGNALS), cells) for cells in _CELLS])
     if bandwidth is not None:
@@ -74,5 +90,17 @@ def buy_slices(curator: Curator, focus: Focus, count: float, epsilon: float, ban
     knots = tuple(lay_knots(*ends, int(side)) for *ends, side in zip(focus.low, focus.high, sides, strict=True))
     cell = focus.lengths / sides
     answer = curator.histogram(Histogram(HISTOGRAM, Pure(epsilon), Knots(knots, lattice_under(cell / 3))))
-    density = Density(knots, answer.values, answer.noise_sd, 0.8 * cell if bandwidth is None else bandwidth)
-    return Slices(density, cell, SMOOTHING * heap_periods(curator, density, focus))
+    return Density(knots, answer.values, answer.noise_sd, 0.8 * cell if bandwidth is None else bandwidth), cell
+
+
+def _crowded_focus(density: Density, focus: Focus) -> Focus | None:
+    """The part of the box that holds nearly everyone, if that is too few cells for branches to show in."""
+    clear = np.where(density.counts > _CLEAR_COUNT * density.noise_sd, density.counts, 0)
+    if clear.sum() <= max(_NEARLY_EVERYONE * density.counts.sum(), _LEAST_CROWD * density.noise_sd):
+        return None
+    ends = []
+    for knots, totals in zip(density.knots, (clear.sum(axis=1), clear.sum(axis=0)), strict=True):
+        outermost = np.searchsorted(np.cumsum(totals) / totals.sum(), (_STRAY_SHARE, 1 - _STRAY_SHARE))
+        ends.append(np.interp(outermost + np.array([-0.5, 0.5]), np.arange(len(knots)), knots))
+    closer = Focus(*np.transpose(ends))
+    return closer if np.any(closer.lengths < _CROWDED * focus.lengths) else None

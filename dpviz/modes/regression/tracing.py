@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from dpviz.arrays import Flags, Floats, Ints
-from dpviz.modes.auto.peaks import _surprise as surprise
+from dpviz.modes.auto.peaks import surprise
 from dpviz.modes.regression.linking import SliceModes, link
 from dpviz.modes.regression.slices import Slices
 from dpviz.modes.regression.strands import Probe, Strand, fitting_bandwidths, joined, nearby, room_around
