@@ -10,9 +10,11 @@ from scipy.spatial.distance import cdist
 from dpviz.arrays import Floats
 from dpviz.privacy.budget import Cost
 from dpviz.privacy.curator import Curator
-from dpviz.privacy.queries import Answer, KernelSum
+from dpviz.privacy.queries import KernelSum
 
 _RIDGE = 0.05  # keeps Σ invertible when starts meet
+_MET = 0.25  # in bandwidths
+_FOLLOWING = 0.6  # about the share of the way to its mode that one step takes a point
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,11 +51,8 @@ def ascend(curator: Curator, first: KernelSum, costs: Sequence[Cost], pace: Pace
     """
     path, noise = [first.points], []
     for cost in costs:
-        query, colouring = replace(first, cost=cost, points=path[-1]), None
-        if share_noise:
-            whitening, colouring = _square_roots(query.points / query.bandwidths.mean(axis=0))
-            query = replace(query, mixing=whitening)
-        move, move_sd = pace.move(_read(query, curator.clipped_sum(query), colouring))
+        query = replace(first, cost=cost, points=path[-1])
+        move, move_sd = pace.move(_read_together(curator, query) if share_noise else _read(curator, query))
         path.append(np.clip(path[-1] + move, 0, 1))
         noise.append(move_sd)
     return Climb(np.array(path), np.array(noise))
@@ -66,9 +65,27 @@ def _square_roots(points: Floats) -> tuple[Floats, Floats]:
     return (vectors / roots) @ vectors.T, (vectors * roots) @ vectors.T
 
 
-def _read(query: KernelSum, answer: Answer, colouring: Floats | None) -> Reading:
+def _read(curator: Curator, query: KernelSum, colouring: Floats | None = None) -> Reading:
+    answer = curator.clipped_sum(query)
     values = answer.values if colouring is None else colouring @ answer.values
     noise_sd = np.full(len(values), answer.noise_sd)  # Σ has a unit diagonal, so colouring keeps this
     if query.density_weight == 0:
         return Reading(query, np.zeros(len(values)), values, noise_sd)
     return Reading(query, values[:, 0] / query.density_weight, values[:, 1:], noise_sd)
+
+
+def _read_together(curator: Curator, query: KernelSum) -> Reading:
+    """Read through the whitening. Points that have met are asked about once, which saves most of the work."""
+    points = query.points / query.bandwidths.mean(axis=0)
+    met = cdist(points, points) < _MET if query.axes is None else np.eye(len(points), dtype=bool)
+    leaders, followed = np.unique(met.argmax(axis=1), return_inverse=True)
+    whitening, colouring = _square_roots(points[leaders])
+    tilts = None if query.tilts is None else query.tilts[leaders]
+    asked = replace(
+        query, points=query.points[leaders], bandwidths=query.bandwidths[leaders], tilts=tilts, mixing=whitening
+    )
+    led = _read(curator, asked, colouring)
+    gradient = led.gradient[followed]
+    if query.axes is None:  # a follower is also drawn to its leader, or the gap between them would never close
+        gradient += _FOLLOWING * np.maximum(led.density[followed, None], 0) * (points[leaders][followed] - points)
+    return Reading(query, led.density[followed], gradient, led.noise_sd[followed])

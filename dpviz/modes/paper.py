@@ -1,9 +1,10 @@
 """DP-GRAMS as published: exponential-mechanism starts, an ascent with shared noise, merging and dropping."""
 
 import numpy as np
+from scipy.spatial.distance import cdist
 
 from dpviz import limits
-from dpviz.arrays import Floats
+from dpviz.arrays import Flags, Floats
 from dpviz.modes.ascent import ascend
 from dpviz.modes.costs import ASCENT, SIZES, noisy_count, split
 from dpviz.modes.finish import Found, group_means, merge, mode_result
@@ -19,6 +20,7 @@ from dpviz.privacy.queries import Histogram, KernelSum
 
 _SIZES_SHARE = 0.03
 _EXPECTED_MODES = 5
+_ECHO_RATIO = 10.0
 _NOISE_DEVIATIONS = 4.0  # a density under this many is one that noise alone could explain
 _FEWEST_PEOPLE, _LEAST_SHARE = 3.0, 0.002  # and one under these is a few stray rows
 
@@ -56,6 +58,8 @@ def paper_recipe(curator: Curator, settings: Settings) -> ModeResult:
     ends = climb.trajectories[-1]
     floor = np.maximum(_NOISE_DEVIATIONS * np.sqrt(pace.density_variance), max(_FEWEST_PEOPLE, _LEAST_SHARE * count))
     credible = (pace.density > floor) & pace.settled
+    if settings.kernel_order > 2:
+        credible &= ~_echoes(ends / bandwidth, pace.density, settings.kernel_order)
     # When the number of modes is public, doubtful end points fill the places that credible ones leave.
     rank = pace.density + credible * 2 * np.abs(pace.density).max()
     fates = merge(ends, bandwidth, rank, credible | (settings.n_modes is not None))
@@ -70,6 +74,12 @@ def paper_recipe(curator: Curator, settings: Settings) -> ModeResult:
         sizes = curator.histogram(Histogram(SIZES, sizes_cost, Nearest(modes, bandwidth, lattice=first.lattice))).values
     found = Found(modes, sizes, noise_sd, np.tile(bandwidth, (len(modes), 1)), fates)
     return mode_result(curator, found, climb, chosen, count)
+
+
+def _echoes(ends: Floats, density: Floats, order: int) -> Flags:
+    """A kernel of higher order has rings, which put faint false peaks around a strong mode."""
+    within_rings = cdist(ends, ends) < 2 + order / 2
+    return np.asarray(np.any(within_rings & (density > _ECHO_RATIO * density[:, None]), axis=1))
 
 
 def _choose(settings: Settings, bandwidth: Floats | None, count: float, d: int) -> Chosen:

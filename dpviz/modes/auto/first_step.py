@@ -21,8 +21,7 @@ def with_own_kernels(bumps: Bumps, plan: Plan, order: int, cost: Cost, count: fl
     """Give each mode a kernel of its bump's shape, and start where that kernel should find the top."""
     deviations = bumps.deviations
     values, vectors = np.linalg.eigh(bumps.blurred / (deviations[:, :, None] * deviations[:, None]))
-    bias_left = smoothed_share(plan.windows) ** (order / 2)
-    to_top = bumps.skews * np.maximum(smoothed_share(FIT_WINDOW) - bias_left, 0)[:, None]
+    to_top = bumps.skews * np.maximum(smoothed_share(FIT_WINDOW) - plan.lean, 0)[:, None]
     starts = np.clip(bumps.centres + np.clip(to_top, -deviations, deviations), 0, 1)
     query = _query(bumps, plan, order, cost, count, deviations * plan.windows[:, None])
     return replace(query, points=starts, tilts=(vectors / np.sqrt(values)[:, None]) @ vectors.mT, exclusive=True)

@@ -16,6 +16,7 @@ SMOOTHING = 0.55  # of the period, which leaves a ripple of half a percent
 
 _FEWEST_TEETH = 4.5  # across the focus
 _LEAST_LIKENESS = 0.35  # between the teeth and their neighbours
+_FAINTEST = 0.02  # a ripple under twice this share of the height cannot pass for a mode
 _BUCKETS = 48
 _SIGNAL_WANTED, _MOST_SHARE = 18.0, 0.25  # the n·ε that shows the ties, in units of 1 / √(their share of pairs)
 
@@ -45,7 +46,8 @@ def _comb(lines: Floats, noise_sd: float) -> tuple[float, float] | None:
     chance_power = lines.sum() + noise_sd**2 * lines.size
     frequencies = np.fft.rfftfreq(16 * length)
     power = np.abs(np.fft.rfft(lines.sum(axis=0), 16 * length)) ** 2
-    is_clear = (power[1:-1] > power[:-2]) & (power[1:-1] > power[2:]) & (power[1:-1] > 10 * chance_power)
+    least_power = max(10 * chance_power, _FAINTEST**2 * power[0])
+    is_clear = (power[1:-1] > power[:-2]) & (power[1:-1] > power[2:]) & (power[1:-1] > least_power)
     clear = 1 + np.flatnonzero(is_clear & (frequencies[1:-1] * length >= _FEWEST_TEETH))
     # Sharing rows between knots blunts the teeth by sinc², which is undone here.
     sharpness = power / power[0].clip(1e-300) / np.sinc(frequencies) ** 4
