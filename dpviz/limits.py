@@ -26,3 +26,5 @@ MAX_HEADER_ROW = 100
 MAX_WORKBOOK_BYTES = 400 * 10**6  # unpacked
 MAX_WORKBOOK_CELLS = 25_000_000  # up to the last row and column in use, empty cells included
 MAX_SETTINGS_BYTES = 100_000
+MAX_DATASET_NAME = 100  # characters
+MAX_PACKAGE_BYTES = 20 * 10**6  # of a results.json

@@ -6,11 +6,11 @@ import sys
 from collections.abc import Sequence
 from typing import NoReturn
 
-from dpviz.cli import audit, simulate
+from dpviz.cli import audit, release, simulate
 from dpviz.cli.options import advice_for
 from dpviz.errors import InputError
 
-COMMANDS = (simulate, audit)
+COMMANDS = (simulate, release, audit)
 
 _BAD_INPUT = 2
 _INTERRUPTED = 130

@@ -1,1 +1,1 @@
-"""Real releases: the ledger and stand-in data."""
+"""Real releases: secure noise, charged to a ledger that outlives the process."""

@@ -1,0 +1,1 @@
+"""The Release page. Nothing on it depends on a row, except through a recorded release."""

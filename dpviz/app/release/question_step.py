@@ -1,0 +1,144 @@
+"""Step 2: the task, the columns with their bounds, and where the settings come from."""
+
+from dataclasses import dataclass
+from math import isfinite
+from typing import Any
+
+import streamlit as st
+
+from dpviz import limits
+from dpviz.app.release.file_step import Upload
+from dpviz.app.session import held_experiment, lab_for
+from dpviz.charts.escaping import html_text, markdown_text
+from dpviz.data.dates import date_text, days_from_iso
+from dpviz.data.files.options import OptionNeeded
+from dpviz.errors import InputError
+from dpviz.modes.settings import Task
+from dpviz.modes.settings_file import SettingsFile, TunedOn, read_settings
+from dpviz.release.ledger import Ledger
+from dpviz.release.record import Column
+from dpviz.release.request import usable_origin
+
+_TASKS = {"modes": "Modes", "clusters": "Clusters", "regression": "Branches of y along x"}
+_AUTOMATIC, _FILE, _STAND_IN = "Automatic", "From a settings file", "As tuned on the stand-in data"
+
+
+@dataclass(frozen=True)
+class Question:
+    task: Task
+    columns: tuple[Column, ...]
+    saved: SettingsFile | None
+
+
+def question_step(ledger: Ledger, upload: Upload) -> Question | None:
+    task_place, columns_place, settings_place = st.container(), st.container(), st.container()
+    problems: list[InputError] = []  # raised last, because Streamlit forgets the widgets that an error skips
+    saved = None
+    with settings_place:
+        try:
+            saved = _saved_settings()
+        except InputError as error:
+            problems.append(error)
+    task: Any = task_place.segmented_control(
+        "Task",
+        _TASKS,
+        default=saved.task if saved else "modes",
+        required=True,
+        format_func=_TASKS.get,
+        key=f"release task {saved and saved.task}",
+        label_visibility="collapsed",
+    )
+    with columns_place:
+        columns = _columns(upload, task, _earlier_columns(ledger, upload), problems)
+    if problems:
+        raise problems[0]
+    if columns and upload.unit:
+        try:
+            upload.check(columns)
+        except OptionNeeded as error:
+            raise InputError(f"{error} Use “How to read the file” in step 1.") from None
+    return Question(task, columns, saved) if columns else None
+
+
+def _columns(upload: Upload, task: Task, earlier: dict[str, Column], problems: list[InputError]) -> tuple[Column, ...]:
+    names = st.multiselect(
+        "Columns: x, then y" if task == "regression" else "Columns",
+        upload.header,
+        key=f"release columns {upload.identity}",
+        max_selections=limits.MAX_COLUMNS,
+        placeholder="Choose columns of numbers or dates",
+    )
+    columns = []
+    for name in names:
+        try:
+            columns.append(_column(name, f"{upload.identity} {name}", earlier.get(name, Column(name))))
+        except InputError as error:
+            problems.append(error)
+    if names:
+        reused = " Those filled in are from an earlier release." if earlier.keys() & names else ""
+        st.caption(
+            "Type bounds that you know without looking at the rows. Empty ones are estimated privately, "
+            f"which takes part of ε and about a thousand people.{reused}"
+        )
+    return tuple(columns)
+
+
+def _column(name: str, key: str, earlier: Column) -> Column:
+    title, *sides, dates = st.columns([5, 5, 5, 4], gap="xsmall", vertical_alignment="center")
+    title.html(f'<p class="release-column">{html_text(name)}</p>')
+    is_date = dates.checkbox("dates", earlier.is_date, key=f"release dates {key}")
+    shown = [_bound_text(side, earlier.is_date) for side in earlier.bounds] if earlier.bounds else ["", ""]
+    texts = [
+        place.text_input(
+            f"{markdown_text(name)} {word}",
+            text,
+            key=f"release {word} {key}",
+            placeholder=word,
+            label_visibility="collapsed",
+        ).strip()
+        for place, word, text in zip(sides, ("from", "to"), shown, strict=True)
+    ]
+    if not any(texts):
+        return Column(name, None, is_date)
+    try:
+        low, high = map(days_from_iso if is_date else float, texts)
+    except ValueError:
+        example = "dates such as 2024-03-31" if is_date else "numbers such as 1234.5"
+        raise InputError(f"Give {name!r} two bounds, as {example}, or leave both empty.") from None
+    if not (low < high and isfinite(high - low)):
+        raise InputError(f"The bounds of {name!r} must be finite, with the lower one first.")
+    return Column(name, (low, high), is_date)
+
+
+def _bound_text(value: float, is_date: bool) -> str:
+    return date_text(value).removesuffix(" 00:00:00") if is_date else repr(value).removesuffix(".0")
+
+
+def _earlier_columns(ledger: Ledger, upload: Upload) -> dict[str, Column]:
+    """Bounds that were published before this file arrived, and so need not be bought again."""
+    key = f"release earlier {upload.identity} {upload.payer.name}"
+    if key not in st.session_state:
+        st.session_state[key] = {
+            column.name: Column(column.name, bounds, column.is_date)
+            for release in ledger.releases(upload.payer.name)
+            if release.outcome
+            for column, bounds in zip(release.request.columns, release.outcome.bounds, strict=True)
+        }
+    earlier: dict[str, Column] = st.session_state[key]
+    return earlier
+
+
+def _saved_settings() -> SettingsFile | None:
+    experiment = held_experiment()
+    sources = [_AUTOMATIC, _FILE, *[_STAND_IN] * (experiment.data.key == "stand-in")]
+    source = st.selectbox("Settings", sources, key="release settings")
+    if source == _AUTOMATIC:
+        return None
+    if source == _STAND_IN:
+        saved = SettingsFile(experiment.task, experiment.settings, TunedOn.of(lab_for(experiment.data).dataset))
+    elif file := st.file_uploader("Settings file", type="json", key="release_settings", label_visibility="collapsed"):
+        saved = read_settings(file.getvalue())
+    else:
+        raise InputError("Add a settings file from the Tune page, or go back to automatic settings.")
+    usable_origin(saved)
+    return saved

@@ -1,0 +1,59 @@
+"""Stand-in data: made-up rows drawn from a noisy histogram, on which any amount of tuning is free."""
+
+import numpy as np
+from scipy.ndimage import binary_propagation, gaussian_filter
+
+from dpviz import limits
+from dpviz.arrays import Floats
+from dpviz.data.dataset import Dataset
+from dpviz.errors import InputError
+from dpviz.modes.density import Density
+from dpviz.release.record import Release
+
+_SCALES = (0.0, 0.7, 1.5, 3.0)  # of smoothing, in cells: sharp spikes stand out at the first, thin plains at the last
+_SURE, _LIKELY = 4.5, 1.5  # in deviations of the smoothed noise
+_SURE_ALONE = 8.0  # one Laplace draw has a longer tail than an average of several
+
+
+def crowd_in(density: Density) -> Floats:
+    """The people at each knot. Rounding negative noise up to 0 would fill the empty space with false rows."""
+    counts = density.counts
+    crowd, unclaimed = np.zeros_like(counts), np.ones(counts.shape, dtype=bool)
+    for scale in _SCALES:
+        # What a finer scale has claimed is left out, or a spike would be smeared over its empty neighbours.
+        smooth = gaussian_filter(counts * unclaimed, scale, mode="constant")
+        noise = density.noise_sd * _noise_left(scale) ** counts.ndim
+        sure = smooth > (_SURE if scale else _SURE_ALONE) * noise
+        claimed = unclaimed & (binary_propagation(sure, mask=smooth > _LIKELY * noise) if scale else sure)
+        crowd[claimed] = np.maximum(counts if scale < 1 else smooth, 0)[claimed]
+        unclaimed &= ~claimed
+    if crowd.sum() < limits.SIMULATED_ROWS_RANGE[0]:
+        raise InputError("There is too little data for stand-in data at this ε: nothing stood out from the noise.")
+    return crowd
+
+
+def stand_in_dataset(release: Release) -> Dataset:
+    """The same rows every time. The seed only places rows within cells, after all the privacy noise was added."""
+    outcome, request = release.outcome, release.request
+    if outcome is None or outcome.crowd is None:
+        raise InputError(f"Release {release.id} holds no stand-in data.")
+    people, axes = np.array(outcome.crowd.values), [np.array(axis) for axis in outcome.crowd.axes]
+    rng = np.random.default_rng(0)
+    n_rows = min(round(people.sum()), limits.SIMULATED_ROWS_RANGE[1])
+    # Evenly spaced draws give each cell its share without a second layer of sampling noise.
+    cells = np.searchsorted(np.cumsum(people) / people.sum(), (rng.permutation(n_rows) + 0.5) / n_rows)
+    columns = []
+    for axis, index in zip(axes, np.unravel_index(cells, [len(axis) for axis in axes]), strict=True):
+        edges = np.concatenate([axis[:1], (axis[:-1] + axis[1:]) / 2, axis[-1:]])
+        columns.append(rng.uniform(edges[index], edges[index + 1]))
+    low, high = np.array(outcome.bounds).T
+    dates = tuple(column.name for column in request.columns if column.is_date)
+    values = np.column_stack(columns).clip(low, high)
+    return Dataset(f"Stand-in for {release.dataset}", "stand-in", request.names, values, low, high, date_columns=dates)
+
+
+def _noise_left(scale: float) -> float:
+    """The share of the noise's deviation that smoothing along one axis leaves."""
+    impulse = np.zeros(41)
+    impulse[20] = 1
+    return float(np.linalg.norm(gaussian_filter(impulse, scale)))
