@@ -34,12 +34,12 @@ class Density:
     def smoothers(self, bandwidth: Floats, axes: Sequence[Floats] | None = None) -> list[Floats]:
         """For each column, the matrix from counts to density at `axes`, corrected for the kernel's loss at the edge."""
         matrices = []
-        for at, knots, spacing, width in zip(axes or self.knots, self.knots, self.spacings, bandwidth, strict=True):
-            # Between far-apart knots, a kernel narrower than their gap would draw steps that are not there.
-            reach = np.maximum(width, 0.4 * np.interp(at, knots, spacing))
-            weights = np.exp(-0.5 * ((at[:, None] - knots) / reach[:, None]) ** 2)
-            matrices.append(weights / np.maximum(weights @ spacing, 1e-300)[:, None])
-        return matrices
+        for knots, spacing, width in zip(self.knots, self.spacings, bandwidth, strict=True):
+            weights = np.exp(-0.5 * np.minimum(((knots[:, None] - knots) / width) ** 2, 200))
+            matrices.append(weights / (weights @ spacing)[:, None])
+        if axes is None:
+            return matrices
+        return [_interpolated(*parts) for parts in zip(matrices, self.knots, axes, strict=True)]
 
     def smooth(self, bandwidth: Floats | None = None, axes: Sequence[Floats] | None = None) -> Floats:
         """People per unit of volume on the grid that `axes` span, by default the knots."""
@@ -59,3 +59,8 @@ def along_axes(matrices: Sequence[Floats], values: Floats) -> Floats:
 
 def outer(vectors: Sequence[Floats]) -> Floats:
     return reduce(np.multiply.outer, vectors)
+
+
+def _interpolated(matrix: Floats, knots: Floats, at: Floats) -> Floats:
+    place = np.interp(at, knots, np.arange(len(knots)))
+    return np.asarray(np.maximum(1 - np.abs(place[:, None] - np.arange(len(knots))), 0) @ matrix)

@@ -7,6 +7,7 @@ import numpy as np
 from scipy.ndimage import convolve1d
 
 from dpviz.arrays import Floats, Ints
+from dpviz.modes.auto.terrain import NO_PEAK, climb_grid, find_saddles, follow, ridge_sag
 from dpviz.modes.density import Density, along_axes, outer
 
 # Evidence is minus the log of a chance, less these bars. They are set so that flat, empty or one-bump data grows
@@ -14,7 +15,6 @@ from dpviz.modes.density import Density, along_axes, outer
 _PRESENCE_BAR = 4.6
 _LEVEL_GROUND_POWER = 1.5
 LEAST_DIP = 0.12  # of the peak's height; shallower ripples come from rounded values meeting the grid
-_NO_PEAK = -1
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,13 +24,13 @@ class Landscape:
     bandwidth: Floats
     summits: Ints  # each peak's cell
     evidence: Floats  # for each peak: above 0, noise is unlikely to have made one like it anywhere
-    elders: Ints  # for each peak: the higher one across its saddle, or _NO_PEAK
+    elders: Ints  # for each peak: the higher one across its saddle, or NO_PEAK
     basins: Ints  # for each cell: the peak that it climbs to
 
     def territories(self, least_evidence: float) -> Ints:
-        """For each cell, its peak once those with less evidence have joined their elders, or _NO_PEAK."""
+        """For each cell, its peak once those with less evidence have joined their elders, or NO_PEAK."""
         heirs = np.where(self.evidence >= least_evidence, np.arange(len(self.summits)), self.elders)
-        return _follow(np.append(heirs, _NO_PEAK))[self.basins]
+        return follow(np.append(heirs, NO_PEAK))[self.basins]
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,11 +45,11 @@ def landscape(density: Density, bandwidth: Floats) -> Landscape:
     grid = along_axes(smoothers, density.counts)
     heights = grid.ravel()
     summits, basins = climb_grid(grid)
-    saddles, elders = _saddles(grid, basins, len(summits))
+    saddles, elders = find_saddles(grid, basins, len(summits))
     order = np.argsort(heights)
     saddles[0] = order[grid.size // 4]  # the highest peak has no saddle, and must stand out from the low ground
     top = heights[summits]
-    ground = np.where(saddles == _NO_PEAK, 0, np.maximum(heights[saddles], 0))
+    ground = np.where(saddles == NO_PEAK, 0, np.maximum(heights[saddles], 0) * ridge_sag(grid, summits, saddles))
     rise = top - ground
 
     # A row shared between two knots makes their counts vary less, and together.
@@ -97,58 +97,6 @@ def at_least(landscapes: list[Landscape], n_peaks: int) -> Peaks:
         return peaks
     enough = bisect_left(bars, n_peaks, key=lambda bar: len(standing_out(landscapes, bar).cells))
     return standing_out(landscapes, bars[min(enough, len(bars) - 1)])
-
-
-def climb_grid(grid: Floats) -> tuple[Ints, Ints]:
-    """The cells of a grid's peaks, highest first, and for each cell the number of the peak that it climbs to."""
-    # Height and cell share one integer, so a running maximum over the neighbours also says which is highest.
-    levels = np.rint(grid * (2**40 / max(np.abs(grid).max(), 1e-300))).astype(np.int64)
-    keys = levels * grid.size + np.arange(grid.size).reshape(grid.shape)
-    best = keys
-    for _ in range(grid.ndim):
-        wider = best.copy()
-        np.maximum(wider[1:], best[:-1], out=wider[1:])
-        np.maximum(wider[:-1], best[1:], out=wider[:-1])
-        best = np.moveaxis(wider, 0, -1)
-    summits = np.flatnonzero(best == keys)
-    summits = summits[np.argsort(-keys.ravel()[summits])]
-    numbers = np.zeros(grid.size, dtype=np.int64)
-    numbers[summits] = np.arange(len(summits))
-    return summits, numbers[_follow(best.ravel() % grid.size)]
-
-
-def _follow(pointers: Ints) -> Ints:
-    """Where each chain of pointers ends."""
-    while not np.array_equal(further := pointers[pointers], pointers):
-        pointers = further
-    return pointers
-
-
-def _saddles(grid: Floats, basins: Ints, n_peaks: int) -> tuple[Ints, Ints]:
-    """Flood from the top down. Each peak gets the cell where it first meets a higher one, and the peak beyond it."""
-    heights, cells = grid.ravel(), np.arange(grid.size).reshape(grid.shape)
-    here = np.concatenate([np.delete(cells, -1, axis).ravel() for axis in range(grid.ndim)])
-    there = np.concatenate([np.delete(cells, 0, axis).ravel() for axis in range(grid.ndim)])
-    border = basins[here] != basins[there]
-    here, there = here[border], there[border]
-    passes = np.where(heights[here] < heights[there], here, there)
-    order = np.flatnonzero(heights[passes] > 0)
-    order = order[np.argsort(-heights[passes[order]])]
-    pairs = np.sort([basins[here[order]], basins[there[order]]], axis=0)
-    highest = np.sort(np.unique(pairs[0] * n_peaks + pairs[1], return_index=True)[1])
-
-    saddles, elders, leaders = [_NO_PEAK] * n_peaks, [_NO_PEAK] * n_peaks, list(range(n_peaks))
-    for one, other, cell in zip(*pairs[:, highest].tolist(), passes[order[highest]].tolist(), strict=True):
-        elder, younger = sorted((_leader(leaders, one), _leader(leaders, other)))
-        if elder != younger:
-            saddles[younger], elders[younger], leaders[younger] = cell, elder, elder
-    return np.array(saddles), np.array(elders)
-
-
-def _leader(leaders: list[int], peak: int) -> int:
-    while leaders[peak] != peak:
-        peak = leaders[peak]
-    return peak
 
 
 def surprise(rise: Floats, variance: Floats, laplace_scale: Floats) -> Floats:
