@@ -9,6 +9,8 @@ from scipy.spatial.distance import cdist
 
 from dpviz.arrays import Floats, Ints
 from dpviz.privacy.rows import FULL, Cells, Exact, Rows
+from dpviz.privacy.scramble import scrambled
+from dpviz.privacy.territories import AroundSites, Borders, Shells, Territories, weights_around_sites
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,7 +34,7 @@ class Knots:
 class Ties:
     """A row goes to a bucket that its exact value picks at random, so only tied values make the buckets uneven."""
 
-    column: int
+    column: int | None  # None is the whole row
     buckets: int
 
 
@@ -46,7 +48,7 @@ class Nearest:
     lattice: Floats | None = None
 
 
-Partition = Grid | Knots | Ties | Nearest
+Partition = Grid | Knots | Ties | Nearest | AroundSites
 
 
 def tally(rows: Rows, partition: Partition) -> Exact:
@@ -56,9 +58,12 @@ def tally(rows: Rows, partition: Partition) -> Exact:
         case Knots():
             return _knot_weights(rows.cells(partition.lattice), partition.knots)
         case Ties():
-            return _bucket_weights(rows.cells(columns=(partition.column,)), partition.buckets) * FULL
+            columns = None if partition.column is None else (partition.column,)
+            return _bucket_weights(rows.cells(columns=columns), partition.buckets) * FULL
         case Nearest():
             return _nearest_weights(rows.cells(partition.lattice), partition) * FULL
+        case Territories() | Shells() | Borders():
+            return weights_around_sites(rows, partition) * FULL
 
 
 def grid_weights(cells: Cells, edges: tuple[Floats, ...]) -> Exact:
@@ -95,10 +100,7 @@ def _knot_weights(cells: Cells, knots: tuple[Floats, ...]) -> Exact:
 def _bucket_weights(cells: Cells, buckets: int) -> Exact:
     totals = np.zeros(buckets, dtype=cells.weights.dtype)
     for chunk in cells.chunks():
-        bits = chunk.points[0].view(np.uint64)
-        for _ in range(2):  # Fibonacci hashing, folded so that evenly spaced values scatter too
-            bits = (bits ^ (bits >> np.uint64(32))) * np.uint64(0x9E3779B97F4A7C15)
-        np.add.at(totals, ((bits >> np.uint64(40)) % np.uint64(buckets)).astype(np.int64), chunk.weights)
+        np.add.at(totals, scrambled(chunk.points, buckets), chunk.weights)
     return totals
 
 

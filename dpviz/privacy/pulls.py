@@ -7,6 +7,7 @@ from dpviz.kernels import gradient_gain, gradient_polynomial
 from dpviz.privacy.budget import Pure
 from dpviz.privacy.queries import KernelSum
 from dpviz.privacy.rows import FULL, Exact, Rows
+from dpviz.privacy.territories import cell_of, n_cells, sample
 
 _CHUNK_VALUES = 2**16  # keeps a chunk's temporaries in the processor's cache
 _UNDER_ONE = 1 - 1e-9  # outweighs any float error in a vector's length
@@ -33,15 +34,23 @@ def offsets(query: KernelSum, points: Floats) -> Floats:
     return tilted
 
 
+def _own_offsets(query: KernelSum, points: Floats, owners: Ints) -> Floats:
+    u = points - query.points.T.take(owners, axis=1)
+    u /= query.bandwidths.T.take(owners, axis=1)
+    return u[None]
+
+
 def pulls(query: KernelSum, points: Floats) -> tuple[Floats, Ints | None]:
     """The unclipped vectors of the (d, n) `points`, as (k, width, n).
 
-    For an exclusive query they are (1, width, n), and come with the index of the point that each pulls on.
+    Where a row pulls on one point only, they are (1, width, n), and come with the index of that point.
     """
-    u = offsets(query, points)
+    if query.owners is not None and (query.tilts is not None or len(query.points) != n_cells(query.owners)):
+        raise ValueError("A query with owners takes one point for each of their cells, and no tilts.")
+    owners = None if query.owners is None else cell_of(query.owners, points)
+    u = offsets(query, points) if owners is None else _own_offsets(query, points, owners)
     s = _total(u * u) / 2
-    owners = None
-    if query.exclusive:
+    if query.exclusive and owners is None:
         owners = np.argmin(s, axis=0)
         u, s = np.take_along_axis(u, owners[None, None], 0), np.take_along_axis(s, owners[None], 0)
     weight = np.exp(-s)
@@ -49,6 +58,8 @@ def pulls(query: KernelSum, points: Floats) -> tuple[Floats, Ints | None]:
     if query.order != 2:  # scaled to the size of order 2, so that a clip bound means the same for each order
         slope = weight * gradient_polynomial(s, len(points), query.order) / gradient_gain(len(points), query.order)
     vectors = np.empty((len(u), answer_shape(query)[1], points.shape[1]))
+    if query.folded:
+        np.abs(u, out=u)
     has_density = int(query.density_weight != 0)
     if has_density:
         np.multiply(weight, query.density_weight, out=vectors[:, 0])
@@ -64,9 +75,10 @@ def lengths(query: KernelSum, vectors: Floats) -> Floats:
 
 def clipped_total(rows: Rows, query: KernelSum) -> Exact:
     """The weighted sum of the clipped vectors, in units of clip / UNIT."""
-    cells = rows.cells(query.lattice)
+    cells = rows.cells(query.lattice) if query.owners is None else sample(rows, query.owners.sites.one_in)
+    values_a_row = query.points.size if query.owners is None else query.points.shape[1]
     totals = np.zeros(answer_shape(query), dtype=cells.weights.dtype)
-    for chunk in cells.chunks(max(_CHUNK_VALUES // query.points.size, 256)):
+    for chunk in cells.chunks(max(_CHUNK_VALUES // values_a_row, 256)):
         with np.errstate(all="ignore"):  # a warning would tell of one row
             vectors, owners = pulls(query, chunk.points)
             length = lengths(query, vectors)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from dpviz.arrays import Flags, Floats
 from dpviz.privacy.budget import Cost
 from dpviz.privacy.partitions import Partition
+from dpviz.privacy.territories import AroundSites, Territories
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,6 +37,7 @@ class Select:
     allowed: Flags  # its shape is the grid's
     bandwidth: Floats  # (d,): how far "near" reaches
     sliced: bool = False
+    among: Territories | None = None  # in place of a grid: the cells to draw from, favouring those with many people
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,6 +60,8 @@ class KernelSum:
     mixing: Floats | None = None  # (k, k): applied across the points before clipping
     exclusive: bool = False  # a row pulls only on the point that is fewest bandwidths away
     lattice: Floats | None = None  # (d,): rows are first snapped to multiples of these
+    owners: AroundSites | None = None  # a row pulls only on the point of its cell, and only if it is in the sample
+    folded: bool = False  # each gradient entry loses its sign, so that the sum measures spread
 
 
 Query = Count | Histogram | Select | KernelSum

@@ -3,7 +3,7 @@
 import numpy as np
 
 from dpviz.arrays import Floats
-from dpviz.privacy.partitions import grid_weights
+from dpviz.privacy.partitions import grid_weights, tally
 from dpviz.privacy.queries import Select
 from dpviz.privacy.rows import FULL, Exact, Rows, lattice_under
 
@@ -13,6 +13,8 @@ def cell_centres(n_cells: int) -> Floats:
 
 
 def utilities(rows: Rows, query: Select) -> Exact:
+    if query.among is not None:
+        return tally(rows, query.among)
     shape = query.allowed.shape
     cells = rows.cells(lattice_under(0.25 / np.array(shape)))
     totals = grid_weights(cells, tuple(np.linspace(0, 1, n + 1) for n in shape))

@@ -1,0 +1,1 @@
+"""The default recipe for more columns than a grid can cover. docs/many-columns.md describes it."""

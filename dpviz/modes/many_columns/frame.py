@@ -1,0 +1,68 @@
+"""Finding the data in a loose box: how much of it to look at, its middle, its radius and each column's scale."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from dpviz.modes.many_columns.patches import Patches
+from dpviz.modes.many_columns.probe import Probe
+from dpviz.privacy.partitions import Ties
+
+_SHARES = 0.04, 0.02, 0.007  # for one sum: the least of these that is precise enough
+_PRECISE, _FIT_TO_STRETCH, _USEFUL = 0.02, 0.08, 0.25  # noise, as a share of the radius
+_MOST_ROUNDS = 5
+_NARROWEST = 0.5  # a column is stretched until its spread is this share of the widest
+_LEAST_SPREAD = 0.01  # of a typical column's; a constant column is not stretched without end
+
+_SAMPLE_PEOPLE, _SAMPLE_NOISES = 25_000, 2500  # a sample holds this many people, and this many times the pull noise
+_TIES_SHARE, _TIES_BUCKETS = 0.01, 64
+
+
+def find_frame(probe: Probe, count: float, *, rescale: bool) -> Patches:
+    """One patch around all the rows. With `rescale`, columns that fill little of the box get a finer scale."""
+    probe.one_in = _thinning(probe, count)
+    people, radius = np.array([count / probe.one_in]), np.linalg.norm(1 / probe.scale, keepdims=True) / 4
+    whole = Patches(np.full((1, probe.n_columns), 0.5), radius, people, radius**2)
+    share = min((s for s in _SHARES if probe.pull_noise(s) < _PRECISE * people[0]), default=_SHARES[0])
+    noise = probe.pull_noise(share) / people[0]
+    if noise > _USEFUL:
+        return whole
+
+    def measured(patch: Patches) -> Patches:
+        return replace(probe.measure(patch, probe.shell_edges(patch, least=0.005), share / 4)[0], masses=people)
+
+    whole = measured(whole)
+    for _ in range(_MOST_ROUNDS):
+        before = whole.radii[0]
+        whole = measured(probe.recentre(whole, probe.territories(whole), share))
+        if whole.radii[0] < before / 3:  # the centre was far out, so it may still be off by much of the new radius
+            continue
+        if not (rescale and noise < _FIT_TO_STRETCH):
+            break
+        scale = probe.scale
+        hidden = _stretch(probe, whole, share)
+        if np.any(probe.scale != scale):
+            whole = measured(whole)
+        if not hidden:
+            break
+    return whole
+
+
+def _thinning(probe: Probe, count: float) -> int:
+    """The search reads one row in this many. Equal rows are picked together, so ties call for more of them."""
+    enough = max(_SAMPLE_PEOPLE, _SAMPLE_NOISES * probe.pull_noise(1))
+    if count < 3 * enough:
+        return 1
+    answer = probe.tally(Ties(None, _TIES_BUCKETS), _TIES_SHARE)
+    clump = (np.var(answer.values) - answer.noise_sd**2) * _TIES_BUCKETS / count
+    return max(int(count / (enough * max(clump / 2, 1))), 1)
+
+
+def _stretch(probe: Probe, whole: Patches, share: float) -> bool:
+    """Refine the scale of the narrow columns. Returns whether one was too narrow to be measured yet."""
+    answer = probe.sum_offsets(whole, probe.territories(whole), share, folded=True)
+    floor = answer.noise_sd + _LEAST_SPREAD * whole.masses[0] / np.sqrt(probe.n_columns)
+    spreads = np.maximum(answer.values[0], 0) + floor
+    factors = np.minimum(spreads / (_NARROWEST * spreads.max()), 1)
+    probe.scale = probe.scale * factors
+    return bool(np.any((factors < 0.5) & (spreads < 4 * floor)))
