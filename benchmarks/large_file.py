@@ -15,7 +15,7 @@ import pyarrow.parquet as pq
 from dpviz.data.catalogue import load
 
 _GROUP_ROWS = 1_000_000
-_COLUMNS = ["--column", "x=-7:7", "--column", "y=-7:7", "--epsilon", "1"]
+_COLUMNS = ["--column", "x=-7:7", "--column", "y=-7:7"]
 _CASES = {
     "modes": [],
     "modes, paper's recipe": ["--recipe", "paper"],
@@ -56,9 +56,11 @@ def main() -> None:
         loading, memory = measure("-c", f"import pandas; pandas.read_parquet({str(path)!r}, columns=['x', 'y'])")
         print(f"| {n_rows:,} rows | peak memory, GB | seconds | time against pandas |\n|---|---|---|---|")
         print(f"| pandas, only loading two columns | {memory:.2f} | {loading:.1f} | 1.0 |")
-        runs = {f"simulate {name}": ["simulate", path, *words] for name, words in _CASES.items()}
+        runs = {f"simulate {name}": ["simulate", path, *_COLUMNS, *words] for name, words in _CASES.items()}
+        spending = ["--epsilon", "1", "--budget", "1", "--ledger", f"{folder}/ledger", "--out", f"{folder}/package"]
+        runs["release modes, with private bounds"] = ["release", path, "--column", "x", "--column", "y", *spending]
         for name, words in runs.items():
-            seconds, memory = measure("-m", "dpviz", *words, *_COLUMNS)
+            seconds, memory = measure("-m", "dpviz", *words)
             print(f"| {name} | {memory:.2f} | {seconds:.1f} | {seconds / loading:.1f} |", flush=True)
 
 

@@ -36,6 +36,8 @@ _OTHER_FORMATS = {
     b"\x1f\x8b": "compressed with gzip. Unpack it first",
     b"%PDF": "a PDF. Export the table as CSV",
 }
+# zipfile raises RuntimeError for an encrypted member or an unknown compression.
+_DAMAGE = (OSError, EOFError, RuntimeError, UnicodeError, BadZipFile, ZlibError, CalamineError, pa.ArrowException)
 _SAMPLE_ROWS = 200
 
 
@@ -110,7 +112,7 @@ def _opened(source: Source, options: ReadOptions, strict: bool) -> Iterator[Shee
             yield _sheet(file, most_bytes, options, strict)
     except MemoryError:
         raise InputError("The file does not fit in memory. Save fewer rows or columns.") from None
-    except (OSError, pa.ArrowException, CalamineError, BadZipFile, ZlibError, EOFError) as error:
+    except _DAMAGE as error:
         if isinstance(error, OSError) and error.filename:
             raise InputError(f"Cannot open {str(error.filename)!r}: {error.strerror}.") from None
         # The libraries' own words may quote a cell.

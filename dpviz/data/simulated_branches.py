@@ -35,7 +35,8 @@ class _Curves:
 
 
 def _sines(x: Floats) -> Floats:
-    return 0.6 * np.sin(2.5 * np.pi * x)[:, None] + np.array([-0.8, 0.8])
+    wave = 0.6 * np.sin(2.5 * np.pi * x)
+    return np.column_stack([wave - 0.8, wave + 0.8])
 
 
 def _bands(x: Floats) -> Floats:
@@ -43,7 +44,8 @@ def _bands(x: Floats) -> Floats:
 
 
 def _fork(x: Floats) -> Floats:
-    return np.maximum(x - 0.3, 0)[:, None] * np.array([-2.0, 2.0])
+    opening = 2 * np.maximum(x - 0.3, 0)
+    return np.column_stack([-opening, opening])
 
 
 ENTRIES = (

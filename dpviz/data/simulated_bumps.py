@@ -50,15 +50,16 @@ def _crescent(rng: np.random.Generator, n: int) -> Dataset:
 
 def _scattered_centres() -> Floats:
     """Five fixed points in ten columns, no two of which share a value in any column."""
-    return 2.5 * np.random.default_rng(10).permuted(np.tile(np.arange(-2.0, 3), (10, 1)), axis=1).T
+    levels: Floats = np.tile(np.linspace(-5, 5, 5), (10, 1))
+    return np.random.default_rng(10).permuted(levels, axis=1).T
 
 
 _CORNERS = Mixture.of([[3, 3], [3, -3], [-3, 3], [-3, -3]])
 _HEAVY_TAILS = Mixture.of(
     [[0, 0], [6, 1], [-1, 6], [-6, -1], [1, -6]], scales=[0.4, 0.8, 1.1, 0.6, 0.9], freedom=[3, 4, 6, 3, 5]
 )
-_MINORITY = Mixture.of([[-1.5, -1], [4, 3.5]], scales=[1.2, 0.6], weights=[0.97, 0.03])
-_ONE_COLUMN = Mixture.of([[-4], [0], [4.5]], scales=[0.8, 0.7, 1.1], weights=[0.35, 0.25, 0.4])
+_MINORITY = Mixture.of([[-1.5, -1.0], [4.0, 3.5]], scales=[1.2, 0.6], weights=[0.97, 0.03])
+_ONE_COLUMN = Mixture.of([[-4.0], [0.0], [4.5]], scales=[0.8, 0.7, 1.1], weights=[0.35, 0.25, 0.4])
 _THREE_COLUMNS = Mixture.of([[3, 3, 3], [3, -3, -3], [-3, 3, -3], [-3, -3, 3], [3, 3, -3]])
 _WIDE_AND_NARROW = Mixture.of([[-1.5, 0], [3.5, 0]], scales=[1.9, 0.3], weights=[0.65, 0.35])
 

@@ -50,10 +50,11 @@ def test_oversized_files_are_refused_under_a_cap_on_memory_and_time(tmp_path):
     assert [cause in line for cause, line in zip(causes, run.stdout.splitlines(), strict=True)] == [True] * 4
 
 
-def test_a_workbook_that_understates_its_size_is_refused(workbook):
+@pytest.mark.parametrize(("field", "value"), [("file_size", 10), ("flag_bits", 1), ("compress_type", 77)])
+def test_a_workbook_whose_index_is_wrong_is_refused(workbook, field, value):
     with zipfile.ZipFile(file := io.BytesIO(workbook([["x"], [1]])), "a", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("xl/sharedStrings2.xml", bytes(10**6))
-        archive.getinfo("xl/sharedStrings2.xml").file_size = 10
+        setattr(archive.getinfo("xl/sharedStrings2.xml"), field, value)
     with pytest.raises(InputError, match="damaged"):
         read_table(file.getvalue(), ["x"], strict=False)
 

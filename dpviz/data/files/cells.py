@@ -83,7 +83,7 @@ def dates(cells: pa.Array, order: str) -> Floats:
     """Days since 1970, or NaN. `order` matters only where a cell could be read in more than one way."""
     distinct = cells.dictionary_encode()
     days = np.array([_date(text, order) for text in distinct.dictionary.to_pylist()], dtype=np.float64)
-    return days[np.asarray(distinct.indices)]
+    return days[np.asarray(distinct.indices, dtype=np.int64)]
 
 
 def _date(text: str, order: str) -> float:

@@ -29,6 +29,8 @@ DATES = Notation("date_order", "order of day, month and year", dates, r"^\d{1,2}
 def readable_counts(cells: pa.Array) -> tuple[int, int]:
     """How many of the first cells that have a digit are numbers, and how many are dates."""
     sample = cells.filter(matches(cells, r"\p{Nd}"))[:_FIRST_LOOK]
+    if np.isfinite(numbers(sample, "point")).all():
+        return len(sample), 0
     as_numbers, as_dates = (
         max(int(np.isfinite(notation.parse(sample, convention)).sum()) for convention in CHOICES[notation.option])
         for notation in (NUMBERS, DATES)
