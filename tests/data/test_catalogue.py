@@ -36,7 +36,8 @@ def test_a_seed_repeats_its_rows_and_more_rows_extend_them(key):
 def test_rows_are_denser_at_each_true_mode_than_beside_it(key):
     data = load(key, n=150_000)
     d = data.values.shape[1]
-    width, step = (0.3, 0.9) if d <= 3 else (1.0, 1.0)
+    step = (data.high - data.low).min() / 20
+    width = step / 3 if d <= 3 else step
     for mode in data.true_modes:
         points = mode + step * np.vstack([np.zeros(d), np.eye(d), -np.eye(d)])
         near = data.values[np.abs(data.values - mode).max(axis=1) < step + 4 * width]
