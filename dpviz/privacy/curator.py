@@ -37,6 +37,7 @@ class Curator:
         self.is_simulation = noise.is_simulation
         self.loudness = noise.loudness
         self.asked: list[Query] = []
+        self._last_utilities: tuple[object, Ints] | None = None
 
     @property
     def has_box(self) -> bool:
@@ -50,7 +51,7 @@ class Curator:
 
     def restrict(self, box: Box) -> None:
         """Give bounds to rows that came without. Later queries are in the unit cube of this box."""
-        self._rows = self._rows.within(box)
+        self._rows, self._last_utilities = self._rows.within(box), None
 
     def count(self, query: Count) -> Answer:
         self._pay(query)
@@ -76,12 +77,19 @@ class Curator:
         self._pay(query, "exponential")
         n_slices = len(query.allowed) if query.sliced else 1
         scale = UNIT / selection_epsilon(query.cost) * _ROUND_UP
-        # The ceiling moves no utility by more than the person did, nor the other way.
-        scores = np.minimum(utilities(self._rows, query), 2**63 - 1).astype(np.int64).reshape(n_slices, -1)
+        scores = self._utilities(query).reshape(n_slices, -1)
         choices = [np.flatnonzero(allowed) for allowed in query.allowed.reshape(n_slices, -1)]
         return np.array(
             [c[self._noise.select(s[c], scale)] if len(c) else -1 for s, c in zip(scores, choices, strict=True)]
         )
+
+    def _utilities(self, query: Select) -> Ints:
+        """Successive draws differ only in the cells that they allow, so they share one pass over the rows."""
+        key = query.allowed.shape, query.bandwidth.tolist(), query.sliced, query.among
+        if self._last_utilities is None or self._last_utilities[0] != key:
+            # The ceiling moves no utility by more than the person did, nor the other way.
+            self._last_utilities = key, np.minimum(utilities(self._rows, query), 2**63 - 1).astype(np.int64)
+        return self._last_utilities[1]
 
     def _pay(self, query: Query, mechanism: Mechanism | None = None) -> None:
         additive: Mechanism = "laplace" if isinstance(query.cost, Pure) else "gaussian"

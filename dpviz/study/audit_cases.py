@@ -21,7 +21,7 @@ _TIPPING_RUNS = 5
 
 _PURE = Settings(delta=0.0)
 _PAPER = Settings(recipe="paper", steps=3, n_starts=3, start_share=0.2)  # brief, with the budget in the steps
-_PAPER_STARTS = Settings(recipe="paper", steps=1, n_starts=1, start_share=0.95)
+_PAPER_STARTS = Settings(recipe="paper", delta=0.0, steps=1, n_starts=1, start_share=0.95)
 
 
 def shows_a_mode(result: Result | None, place: Floats) -> bool:
@@ -108,7 +108,7 @@ CASES = {
     ),
     "heaped": Case("values heaped on round numbers", 1, 4000, heaped_on=0.04),
     "empty": Case("nobody against one person", 1, 0),
-    "outlier": Case("a lone outlier", place=_FAR_AWAY),
+    "outlier": Case("a lone outlier in the corner", place=1.0),
     "tipping": Case("a clump becomes a mode", 1, place=_FAR_AWAY, tips=shows_a_mode),
     "many-columns": Case("eight columns", 8, 2000),
     "many-columns-pure": Case("four columns, δ = 0", 4, 2000, _PURE),

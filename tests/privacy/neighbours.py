@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from dpviz.privacy.box import Box
 from dpviz.privacy.rows import Rows
+from dpviz.privacy.territories import Sites
 
 SIDES = [(0.0, 1.0), (-87.7, 0.3), (1e9, 1e-3), (-1e12, 3e12), (1e-7, 1e-9)]  # low, width
 ODD_VALUES = [np.nan, np.inf, -np.inf, 1.7e308, -1e300, 5e-324, -0.0]
@@ -68,6 +69,11 @@ def change(total, pair):
 def lattice(rng, d):
     """None, one coarse enough to pool the rows, or one too fine for that."""
     return [None, 2.0 ** -rng.integers(1, 5, d), 2.0 ** -rng.integers(10, 48, d)][rng.integers(3)]
+
+
+def sites(rng, d, k):
+    centres = rng.random((4, d))[rng.integers(4, size=k)]  # some coincide
+    return Sites(centres, 10 ** rng.uniform(-1, 0, d), int(rng.choice([1, 1, 3])))
 
 
 def in_unit_cube(points, **labels):

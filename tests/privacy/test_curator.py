@@ -5,12 +5,14 @@ import numpy as np
 import pytest
 from opendp import domains, measurements, measures, metrics, mod
 
+from dpviz.privacy.box import Box
 from dpviz.privacy.budget import Budget, BudgetError, Concentrated, Pure
 from dpviz.privacy.curator import Curator
 from dpviz.privacy.noise import SecureNoise, SimulatedNoise
 from dpviz.privacy.partitions import Grid, Knots, Nearest
 from dpviz.privacy.queries import Count, Histogram, KernelSum, Select
 from dpviz.privacy.rows import UNIT, Rows
+from dpviz.privacy.territories import Sites, Territories
 from tests.privacy.neighbours import in_unit_cube
 
 ONE = np.ones(1)
@@ -137,6 +139,23 @@ def test_noise_is_added_to_a_total_without_overflow_or_rounding():
     near_the_limit = in_unit_cube([[0.5]], counts=[2**25])
     assert curator_of(near_the_limit, Spy(2**63 - 2**61)).count(Count("", Pure(0.1))).values == [2**27]
     assert curator_of(near_the_limit, Spy(1 - 2**61)).count(Count("", Pure(0.1))).values == [1 / UNIT]
+
+
+def test_a_selection_never_gets_the_utilities_of_a_different_one_before_it():
+    rows, box = Rows([[0.2, 1.8]], None), Box.of((0, 2), 2)
+    first = Select("", Pure(0.01), np.ones((3, 3), dtype=bool), np.full(2, 0.3))
+    changes = [{}, {"sliced": True}, {"bandwidth": np.array([0.3, 0.1])}, {"allowed": np.ones((1, 9), dtype=bool)}]
+    changes.append({"among": Territories(Sites(np.zeros((1, 2)), np.ones(2)), np.array([8]))})
+    for change in changes:
+        second, used, fresh = replace(first, **change), Spy(), Spy()
+        curator = curator_of(rows, used)
+        curator.select(first)
+        curator.restrict(box)
+        if change:  # otherwise the box is all that differs
+            curator.select(first)
+        curator.select(second)
+        curator_of(rows.within(box), fresh).select(second)
+        assert used.utilities.tolist() == fresh.utilities.tolist()
 
 
 def test_each_slice_draws_among_its_own_allowed_cells():

@@ -8,7 +8,11 @@ from hypothesis import strategies as st
 
 from dpviz.privacy.partitions import Grid, Knots, Nearest, Partition, Ties, tally
 from dpviz.privacy.rows import UNIT
-from tests.privacy.neighbours import change, in_unit_cube, lattice, pairs, rngs, seeded
+from dpviz.privacy.territories import Borders, Shells, Territories
+from tests.privacy.neighbours import change, in_unit_cube, lattice, pairs, rngs, seeded, sites
+
+# The curator silences these; here its parts are called directly.
+pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")
 
 
 def rising(rng):
@@ -38,8 +42,30 @@ def nearest(rng, d):
     return Nearest(centres, 10 ** rng.uniform(-3, 0, d), rng.choice([np.inf, 3.0]), lattice(rng, d))
 
 
+def shells(rng, d):
+    k = rng.integers(1, 7)
+    return Shells(sites(rng, d, k), np.sort(3 * rng.random((k, rng.integers(4)))))
+
+
+def territories(rng, d):
+    k = rng.integers(1, 7)
+    return Territories(sites(rng, d, k), rng.integers(4, size=k))
+
+
+def borders(rng, d):
+    return Borders(sites(rng, d, rng.integers(1, 7)), rng.random())
+
+
 FEW, MANY = [1, 2, 3], [1, 2, 3, 9, 64]
-MAKERS = {Grid: (grid, MANY), Knots: (knots, FEW), Ties: (ties, MANY), Nearest: (nearest, MANY)}
+MAKERS = {
+    Grid: (grid, MANY),
+    Knots: (knots, FEW),
+    Ties: (ties, MANY),
+    Nearest: (nearest, MANY),
+    Shells: (shells, MANY),
+    Territories: (territories, MANY),
+    Borders: (borders, MANY),
+}
 each_kind = pytest.mark.parametrize("kind", MAKERS, ids=lambda kind: kind.__name__)
 
 

@@ -11,10 +11,11 @@ from dpviz.privacy.budget import Concentrated, Pure
 from dpviz.privacy.pulls import clipped_total, lengths, pulls
 from dpviz.privacy.queries import KernelSum
 from dpviz.privacy.rows import UNIT
-from tests.privacy.neighbours import change, in_unit_cube, lattice, pairs, rngs, seeded
+from dpviz.privacy.territories import Shells, Territories
+from tests.privacy.neighbours import change, in_unit_cube, lattice, pairs, rngs, seeded, sites
 
 each_norm = pytest.mark.parametrize("cost", [Pure(1.0), Concentrated(1.0)], ids=["L1", "L2"])
-each_form = pytest.mark.parametrize("form", ["plain", "mixed", "exclusive"])
+each_form = pytest.mark.parametrize("form", ["plain", "mixed", "exclusive", "owned"])
 
 
 def options(rng, place, form):
@@ -28,11 +29,19 @@ def options(rng, place, form):
         "order": int(rng.choice([2, 4, 6, 8])),
         "density_weight": float(rng.choice([0, 0.45, -3])),
         "axes": None if rng.random() < 0.6 else (d - 1,),
-        "tilts": None if rng.random() < 0.6 else np.eye(d) + rng.normal(size=(k, d, d)) / d,
+        "tilts": None if rng.random() < 0.6 or form == "owned" else np.eye(d) + rng.normal(size=(k, d, d)) / d,
         "mixing": rng.normal(size=(k, k)) * rng.choice([1, 100]) if form == "mixed" else None,
         "exclusive": form == "exclusive",
         "lattice": lattice(rng, d),
+        "owners": owners(rng, d, k) if form == "owned" else None,
+        "folded": rng.random() < 0.3,
     }
+
+
+def owners(rng, d, k):
+    if k % 2:
+        return Territories(sites(rng, d, 2 * k), rng.permutation(2 * k) % k)
+    return Shells(sites(rng, d, k // 2), rng.random((k // 2, 1)))
 
 
 def is_within_the_clip(total, cost):
@@ -100,6 +109,8 @@ def test_the_sum_matches_a_loop_over_the_rows(cost, form, rng):
     query = replace(KernelSum("", cost, **options(rng, np.full(2, 0.5), form)), lattice=None, clip=0.3)
     if form == "mixed":
         query = replace(query, mixing=np.tanh(query.mixing), density_weight=0.45)
+    if form == "owned":
+        query = replace(query, owners=replace(query.owners, sites=replace(query.owners.sites, one_in=1)))
     points = 0.5 + 0.05 * rng.normal(size=(20, 2))
     expected = sum(slow_clipped_vector(query, row) for row in points)
     assert clipped_total(in_unit_cube(points), query) / UNIT * query.clip == pytest.approx(expected, abs=2e-4)
@@ -110,13 +121,23 @@ def slow_clipped_vector(query, row):
     if query.tilts is not None:
         u = np.einsum("kij,kj->ki", query.tilts, u)
     s = (u**2).sum(axis=1, keepdims=True) / 2
-    vector = u * np.exp(-s) * gradient_polynomial(s, len(row), query.order) / gradient_gain(len(row), query.order)
+    vector = (
+        (np.abs(u) if query.folded else u)
+        * np.exp(-s)
+        * gradient_polynomial(s, len(row), query.order)
+        / gradient_gain(len(row), query.order)
+    )
     if query.axes is not None:
         vector = vector[:, list(query.axes)]
     if query.density_weight:
         vector = np.hstack([query.density_weight * np.exp(-s), vector])
     if query.exclusive:
         vector = vector * (s == s.min())
+    if query.owners is not None:
+        distances = np.linalg.norm((row - query.owners.sites.centres) / query.owners.sites.scale, axis=1)
+        site, is_cut = distances.argmin(), isinstance(query.owners, Shells)
+        cell = 2 * site + (distances[site] > query.owners.edges[site, 0]) if is_cut else query.owners.cells[site]
+        vector = vector * (np.arange(len(vector)) == cell)[:, None]
     if query.mixing is not None:
         vector = query.mixing @ vector
     return (

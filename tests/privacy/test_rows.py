@@ -40,7 +40,7 @@ def test_a_persons_uncounted_rows_leave_their_weight_to_the_rest():
 
 
 def test_rows_without_an_id_count_for_nothing():
-    assert people(at_the_centre(4, groups=["a", None, np.nan, pd.NA])) == 1
+    assert at_the_centre(4, groups=["a", None, np.nan, pd.NA]).cells().weights.tolist() == [PERSON]
 
 
 @pytest.mark.parametrize(

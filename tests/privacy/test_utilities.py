@@ -9,8 +9,9 @@ from hypothesis import strategies as st
 from dpviz.privacy.budget import Pure
 from dpviz.privacy.queries import Select
 from dpviz.privacy.rows import UNIT
+from dpviz.privacy.territories import Territories
 from dpviz.privacy.utilities import utilities
-from tests.privacy.neighbours import change, in_unit_cube, pairs, rngs, seeded
+from tests.privacy.neighbours import change, in_unit_cube, pairs, rngs, seeded, sites
 
 
 def options(rng, d, sliced):
@@ -18,6 +19,7 @@ def options(rng, d, sliced):
         "allowed": rng.random(rng.integers(1, 9, d)) < 0.8,
         "bandwidth": rng.choice([1e-9, 0.02, 0.3, 1e3], d),
         "sliced": sliced,
+        "among": None if sliced or rng.random() < 0.75 else Territories(sites(rng, d, 6), rng.integers(4, size=6)),
     }
 
 
