@@ -7,12 +7,15 @@ from dpviz.arrays import Floats
 from dpviz.modes.ascent import Climb, ascend
 from dpviz.modes.auto.survey import survey
 from dpviz.modes.costs import ASCENT, gaussian_is_quieter, noisy_count, split
+from dpviz.modes.mean_shift import DEFAULT_CLIP
+from dpviz.modes.regression.aims import aim_at
 from dpviz.modes.regression.crests import find_crests
-from dpviz.modes.regression.refining import Aim, BranchPace, aim
+from dpviz.modes.regression.pace import BranchPace
+from dpviz.modes.regression.presence import extent
 from dpviz.modes.regression.result import BranchResult, FoundBranch, branch_result
 from dpviz.modes.regression.slices import KNOT_BLUR, Slices, buy_slices
-from dpviz.modes.regression.strands import Strand, joined
-from dpviz.modes.regression.tracing import Rules, extent, trace
+from dpviz.modes.regression.strands import Strand, joined, with_others
+from dpviz.modes.regression.tracing import Rules, trace
 from dpviz.modes.result import Chosen
 from dpviz.modes.settings import Settings, or_auto
 from dpviz.privacy.curator import Curator
@@ -21,7 +24,7 @@ from dpviz.privacy.rows import lattice_under
 
 # The histogram's share of the budget at these values of n·ε: finding the branches comes before placing them.
 _SIGNALS, _HISTOGRAM_SHARES = (200, 1000, 5000), (0.92, 0.83, 0.7)
-_CLIP, _SECOND_STEP_SIGNAL = 0.45, 20_000
+_SECOND_STEP_SIGNAL = 20_000
 _POINTS_IN_A_SLICE = 3  # of a released branch, so that straight lines between them follow its curve
 
 
@@ -38,11 +41,11 @@ def auto_branches(curator: Curator, settings: Settings) -> BranchResult:
     strands = trace(slices, find_crests(slices, bandwidth), rules)
     steps = or_auto(settings.steps, 1 + (signal > _SECOND_STEP_SIGNAL))
     if not strands:
-        chosen = Chosen(slices.density.bandwidth, or_auto(settings.clip, _CLIP), steps, 0, share)
+        chosen = Chosen(slices.density.bandwidth, or_auto(settings.clip, DEFAULT_CLIP), steps, 0, share)
         climb = Climb(np.zeros((steps + 1, 0, 2)), np.zeros((steps, 0, 2)))
         return branch_result(curator, slices.mesh, [], climb, chosen, count, slices.density)
 
-    aims = [aim(slices, strand, joined(strands), rules, settings.kernel_order) for strand in strands]
+    aims = [aim_at(slices, strand, others, rules, settings.kernel_order) for strand, others in with_others(strands)]
     starts = joined([aim.strand for aim in aims])
     gaps = slices.gaps[starts.slices]
     along = (
@@ -53,7 +56,7 @@ def auto_branches(curator: Curator, settings: Settings) -> BranchResult:
     overlap = float(np.clip(np.median(np.sqrt(2 * np.pi) * along / gaps), 1, len(slices.mesh)))
     concentrated = gaussian_is_quieter(budget.epsilon_left, budget.delta, steps, round(overlap))
     costs = split(budget, budget.epsilon_left, np.linspace(1, 2, steps).tolist(), concentrated=concentrated)
-    clip = or_auto(settings.clip, min(_CLIP * overlap ** (0.5 if concentrated else 1), limits.CLIP_RANGE[1]))
+    clip = or_auto(settings.clip, min(DEFAULT_CLIP * overlap ** (0.5 if concentrated else 1), limits.CLIP_RANGE[1]))
     first = KernelSum(
         ASCENT,
         costs[0],

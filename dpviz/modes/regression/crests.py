@@ -15,10 +15,10 @@ _TERRITORY = 2.0  # in deviations of a peak
 
 
 def find_crests(slices: Slices, bandwidth: Floats | None) -> SliceModes:
-    """From fine to coarse, accept each peak whose territory holds none accepted before."""
-    scales = _SCALES * slices.cell if bandwidth is None else bandwidth[None]
+    """From fine to coarse, accept each peak whose territory holds none accepted before. None is finer than `bandwidth`."""
+    finest = slices.least_width if bandwidth is None else np.maximum(slices.least_width, bandwidth)
     found = np.zeros((4, 0))
-    for scale in np.maximum(scales, np.maximum(slices.least_width, _SCALES[0] * slices.cell)):
+    for scale in np.unique(np.maximum(_SCALES * slices.cell, finest), axis=0):
         heights, rows, summits, supported = _convincing_peaks(slices, scale)
         # Measuring is the dear part, and at most scales every peak is one that is known already.
         if (supported & ~_taken(found, rows, slices.density.knots[1][summits], found[3] / 2)).any():

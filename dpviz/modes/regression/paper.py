@@ -4,11 +4,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from dpviz import limits
 from dpviz.arrays import Floats, Ints
 from dpviz.modes.ascent import ascend
 from dpviz.modes.costs import ASCENT, STARTS, noisy_count, split
 from dpviz.modes.finish import group_means, merge
-from dpviz.modes.mean_shift import DENSITY_WEIGHT, MeanShiftPace
+from dpviz.modes.mean_shift import DEFAULT_CLIP, DENSITY_WEIGHT, MeanShiftPace
 from dpviz.modes.regression.linking import SliceModes, link
 from dpviz.modes.regression.result import BranchResult, FoundBranch, branch_result
 from dpviz.modes.result import DROPPED, Chosen
@@ -24,6 +25,7 @@ _SLICE_WIDTH = 2.0  # in bandwidths
 _MOST_POINTS = 1024  # that one sum can whiten
 _EXPECTED_MODES = 3
 _NOISE_DEVIATIONS = 4.0
+_SPILL = 0.4  # of the next density along; at a branch's very end the kernel sees half
 _FEWEST_PEOPLE, _LEAST_SHARE = 4.0, 0.05  # the share is of the highest density at the same x
 
 
@@ -67,12 +69,11 @@ def paper_branches(curator: Curator, settings: Settings) -> BranchResult:
     people = density / (np.sqrt(2 * np.pi) * bandwidth[0] * n_slices)
 
     found = []
-    for chain in link(mesh, modes):
-        held = modes.slices[chain]
-        x = np.array([held[0] / n_slices, *mesh[held], (held[-1] + 1) / n_slices])
-        padded = np.pad(chain, 1, mode="edge")
-        starts = np.flatnonzero(np.isin(groups, chain))
-        found.append(FoundBranch(x, y[padded], np.sqrt(variance[padded]) * bandwidth[1], people[chain].sum(), starts))
+    for linked in link(mesh, modes):
+        chain = _without_spill(linked, density)
+        x, heights = _to_slice_edges(mesh[modes.slices[chain]], y[chain], 0.5 / n_slices)
+        noise_sd = np.pad(np.sqrt(variance[chain]), 1, mode="edge") * bandwidth[1]
+        found.append(FoundBranch(x, heights, noise_sd, people[chain].sum(), np.flatnonzero(np.isin(groups, chain))))
     return branch_result(curator, mesh, found, climb, chosen, count)
 
 
@@ -83,12 +84,14 @@ def _choose(settings: Settings, bandwidth: Floats | None, count: float) -> Chose
         useful_rows = max(count * min(1.0, settings.epsilon), 100.0)
         order_allowance = 1 + 0.05 * (settings.kernel_order - 2)
         bandwidth = np.array([0.036, 0.06]) * (useful_rows / 5000) ** np.array([-0.18, -0.1]) * order_allowance
+    most_modes = settings.n_modes or _EXPECTED_MODES
+    spare_starts = max(0.19 * np.log(max(count * settings.epsilon, 1)), 1.0)
     return Chosen(
         bandwidth=bandwidth,
-        clip=or_auto(settings.clip, 0.45),
+        clip=or_auto(settings.clip, DEFAULT_CLIP),
         steps=or_auto(settings.steps, round(0.6 * log_n)),
-        n_starts=or_auto(settings.n_starts, (settings.n_modes or _EXPECTED_MODES) + 1),
-        start_share=or_auto(settings.start_share, 0.3),
+        n_starts=or_auto(settings.n_starts, min(round(spare_starts * most_modes), limits.MAX_STARTS)),
+        start_share=or_auto(settings.start_share, 0.25),
         suppression_radius=or_auto(settings.suppression_radius, 2.0),
     )
 
@@ -120,3 +123,18 @@ def _merge_in_slices(slices: Ints, ends: Floats, bandwidth: Floats, pace: MeanSh
         kept = (fates != DROPPED) & (fates < (most or len(fates)))
         groups[here] = np.where(kept, fates + groups.max() + 1, DROPPED)
     return groups
+
+
+def _without_spill(chain: Ints, density: Floats) -> Ints:
+    """Drop an outermost mode that is only the kernel reaching past the branch's end."""
+    if len(chain) < 3:
+        return chain
+    first, last = density[chain[[0, -1]]] < _SPILL * density[chain[[1, -2]]]
+    return chain[int(first) : len(chain) - int(last)]
+
+
+def _to_slice_edges(x: Floats, y: Floats, half_slice: float) -> tuple[Floats, Floats]:
+    """Carry a branch straight on to the outer edges of its first and last slices."""
+    slopes = np.gradient(y, x) if len(x) > 1 else np.zeros(1)
+    edges = np.round([x[0] - half_slice, x[-1] + half_slice], 12)
+    return np.r_[edges[0], x, edges[1]], np.r_[y[0] - half_slice * slopes[0], y, y[-1] + half_slice * slopes[-1]]

@@ -55,7 +55,8 @@ class Slices:
         """The noisy counts, spread along x where that is needed to join up its round numbers."""
         if not self.least_width[0]:
             return self.density.counts
-        return np.asarray(self.lengths[:, None] * self.density.smoothers(self.least_width)[0] @ self.density.counts)
+        along, _ = self.density.smoothers(np.full(2, self.least_width[0]))
+        return np.asarray(self.lengths[:, None] * along @ self.density.counts)
 
     def cell_heights(self, y: Floats) -> Floats:
         knots = self.density.knots[1]
@@ -82,7 +83,7 @@ def _buy(
     curator: Curator, focus: Focus, count: float, share: float, bandwidth: Floats | None
 ) -> tuple[Density, Floats]:
     epsilon = share * curator.budget.epsilon_left
-    signal = np.log(count * min(epsilon, 2.0))  # past that ε, chance in the rows limits the detail
+    signal = np.log(count / max(curator.loudness / epsilon, 0.5))  # past ε = 2, chance in the rows limits the detail
     sides = np.array([np.interp(signal, np.log(_SIGNALS), cells) for cells in _CELLS])
     if bandwidth is not None:
         sides[0] = np.clip(KNOT_BLUR * focus.lengths[0] / bandwidth[0], sides[0], _MOST_SLICES)

@@ -12,6 +12,7 @@ from dpviz.modes.regression.smoothing import QUICK, fit_smoother
 WINDOW = 1.5  # a kernel of this many deviations is nearly the best against both kinds of noise
 
 _NARROWEST_WINDOW = 0.7
+_NO_NEIGHBOUR = 1e6  # a distance beyond any kernel's reach, which unlike infinity is safe to multiply by 0
 _NEIGHBOUR_DISTANCE = 3.3  # in deviations of the smoothed branch; a nearer neighbour would pull it off its mode
 _WIDTH_SIGNAL = 14.0  # a width is pooled over enough slices to hold this many deviations of noise
 _LEAST_SHARPNESS, _FASTEST_WIDENING, _LEAST_OWN_WIDTH = 0.15, 1.3, 0.3
@@ -45,12 +46,16 @@ def joined(strands: Sequence[Strand]) -> Strand:
     return Strand(*(np.concatenate([getattr(s, f.name) for s in (nothing, *strands)]) for f in fields(Strand)))
 
 
+def with_others(strands: Sequence[Strand]) -> list[tuple[Strand, Strand]]:
+    """Each strand, with all the rest joined."""
+    everyone, owners = joined(strands), np.repeat(np.arange(len(strands)), [len(strand.y) for strand in strands])
+    return [(strand, everyone.part(owners != number)) for number, strand in enumerate(strands)]
+
+
 def room_around(strand: Strand, others: Strand) -> Floats:
-    """In each slice, the distance to the nearest of `others` that is not the strand itself."""
+    """In each slice, the distance to the nearest of `others`."""
     distances = np.abs(strand.y[:, None] - others.y)
-    return np.asarray(
-        np.min(distances, 1, where=(strand.slices[:, None] == others.slices) & (distances > 0), initial=9)
-    )
+    return np.asarray(np.min(distances, axis=1, where=strand.slices[:, None] == others.slices, initial=_NO_NEIGHBOUR))
 
 
 def fitting_bandwidths(widths: Floats, room: Floats, window: float = WINDOW) -> Floats:
@@ -103,7 +108,11 @@ class Probe:
             np.sqrt(np.maximum(seen - weights @ blur, 0) + blur), _FASTEST_WIDENING * (weights @ strand.widths)
         )
         widths = np.maximum(widths, np.sqrt(blur))
-        return Strand(strand.slices, y, slopes, widths, self.density * np.hypot(1, widths / self.bandwidths))
+        return Strand(strand.slices, y, slopes, widths, self.people(widths))
+
+    def people(self, widths: Floats) -> Floats:
+        """How many each slice holds, if the branch is a Gaussian of these widths."""
+        return np.asarray(self.density * np.hypot(1, widths / self.bandwidths))
 
 
 def nearby(n_slices: int, reach: float) -> Floats:

@@ -1,21 +1,27 @@
 """Following crests through the histogram, to where each branch begins and ends."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from dpviz.arrays import Flags, Floats, Ints
-from dpviz.modes.auto.peaks import surprise
+from dpviz.arrays import Flags, Floats
 from dpviz.modes.regression.linking import SliceModes, link
+from dpviz.modes.regression.presence import evidence, present
 from dpviz.modes.regression.slices import Slices
-from dpviz.modes.regression.strands import Probe, Strand, fitting_bandwidths, joined, nearby, room_around
+from dpviz.modes.regression.strands import (
+    WINDOW,
+    Probe,
+    Strand,
+    fitting_bandwidths,
+    joined,
+    room_around,
+    with_others,
+)
 
 _MOST_ROUNDS = 4
 _GROWTH = 2  # slices tried past each end in a round
-_LEAST_APART = 0.9  # of the sum of two branches' widths; any closer and they are one
-_BREAK_COST = 2.0  # the log odds against a branch beginning or ending at any one slice
+_LEAST_APART = 0.6  # of the sum of two branches' widths; any closer and they are one
 _SURPRISE_TO_GROW, _SURPRISE_TO_KEEP = 5.0, 11.0
-_PLAIN_TO_SEE = 3.0  # in noise deviations
 
 
 @dataclass(frozen=True)
@@ -30,38 +36,22 @@ class Rules:
 def trace(slices: Slices, crests: SliceModes, rules: Rules) -> list[Strand]:
     """Link, grow and trim until the branches stay as they are."""
     strands = _linked(slices, crests, most_skipped=1)
-    for rounds_left in reversed(range(_MOST_ROUNDS)):
+    for _ in range(_MOST_ROUNDS):
         before = joined(strands)
-        pieces = [piece for strand in strands for piece in _regrown(slices, strand, before, rules)]
-        strands = _apart([strand for strand, _ in pieces], rules)
-        after = joined(strands)
+        pieces = [piece for pair in with_others(strands) for piece in _regrown(slices, *pair, rules)]
+        after = joined(_apart(pieces, rules))
         modes = SliceModes(after.slices, after.y, after.slopes, after.widths)
         strands = _linked(slices, modes, most_skipped=0, people=after.people)
         if np.array_equal(np.sort(before.slices), np.sort(after.slices)):
             break
-    everyone = joined(strands)
-    return [s for s in strands if _evidence(probe_of(slices, s, everyone, rules), slice(None)) > _SURPRISE_TO_KEEP]
+    probes = [probe_of(slices, *pair, rules) for pair in with_others(strands)]
+    return [probe.strand for probe in probes if evidence(probe, probe.strand) > _SURPRISE_TO_KEEP]
 
 
-def probe_of(slices: Slices, strand: Strand, everyone: Strand, rules: Rules) -> Probe:
-    if rules.bandwidth is not None:
-        return Probe(slices, strand, np.full(len(strand.y), rules.bandwidth))
-    return Probe(slices, strand, fitting_bandwidths(strand.widths, room_around(strand, everyone)))
-
-
-def extent(slices: Slices, strand: Strand) -> tuple[float, float]:
-    """Where the branch begins and ends, judged by how full its outermost slices are."""
-    knots = slices.density.knots[0]
-    levels = np.maximum(strand.people, 1e-9) / slices.lengths[strand.slices]
-    ends = []
-    for way, index, inward in (-1, strand.slices[0], levels), (1, strand.slices[-1], levels[::-1]):
-        fullness = min(inward[0] / inward[1:4].mean(), 0.87) if len(inward) > 1 else 0.87
-        # The inverse of the share of a knot's triangle that a range of x covers.
-        past_knot = np.sqrt(2 * fullness) - 1 if fullness < 0.5 else 1 - np.sqrt(2 - 2 * fullness)
-        if index + way in (-1, len(knots)):
-            past_knot = min(np.sqrt(2 * fullness) - 1, 0)
-        ends.append(float(np.interp(index + way * past_knot, np.arange(len(knots)), knots)))
-    return ends[0], ends[1]
+def probe_of(slices: Slices, strand: Strand, others: Strand, rules: Rules) -> Probe:
+    """A user's wide bandwidth merges branches, as it should. A narrow one is kept for the ascent, or none would show."""
+    fitting = fitting_bandwidths(strand.widths, room_around(strand, others))
+    return Probe(slices, strand, np.maximum(fitting, rules.bandwidth or 0.0))
 
 
 def _linked(slices: Slices, modes: SliceModes, most_skipped: int, people: Floats | None = None) -> list[Strand]:
@@ -74,25 +64,16 @@ def _linked(slices: Slices, modes: SliceModes, most_skipped: int, people: Floats
     return strands
 
 
-def _regrown(slices: Slices, strand: Strand, everyone: Strand, rules: Rules) -> list[tuple[Strand, float]]:
+def _regrown(slices: Slices, strand: Strand, others: Strand, rules: Rules) -> list[Strand]:
     """Refit the strand, try it a little further each way, and keep the stretches where the histogram bears it out."""
-    probe = probe_of(slices, strand, everyone, rules)
-    if _evidence(probe, slice(None)) < _SURPRISE_TO_GROW / 2:
+    probe = probe_of(slices, strand, others, rules)
+    if evidence(probe, strand) < _SURPRISE_TO_GROW / 2:
         return []
-    fitted = probe.stepped()
-    others = everyone.part(~np.isin(everyone.y, strand.y))
-    longer = _extended(slices, fitted, others)
+    longer = _extended(slices, probe.stepped(), others)
     probe = probe_of(slices, longer, others, rules)
-    longer = Strand(
-        longer.slices,
-        longer.y,
-        longer.slopes,
-        longer.widths,
-        probe.density * np.hypot(1, longer.widths / probe.bandwidths),
-    )
-    pieces = longer.runs(_present(probe, np.isin(longer.slices, strand.slices)))
-    scored = [(piece, _evidence(probe, piece.slices - longer.slices[0])) for piece in pieces]
-    return [(piece, evidence) for piece, evidence in scored if evidence > _SURPRISE_TO_GROW]
+    known = (strand.slices[0] <= longer.slices) & (longer.slices <= strand.slices[-1])
+    pieces = replace(longer, people=probe.people(longer.widths)).runs(present(probe, known))
+    return [piece for piece in pieces if evidence(probe, piece) > _SURPRISE_TO_GROW]
 
 
 def _extended(slices: Slices, strand: Strand, others: Strand) -> Strand:
@@ -102,13 +83,13 @@ def _extended(slices: Slices, strand: Strand, others: Strand) -> Strand:
     nearest = strand.part(np.clip(indices, first, last) - first)
     y = nearest.y + nearest.slopes * (slices.mesh[indices] - slices.mesh[nearest.slices])
     longer = Strand(indices, y, nearest.slopes, nearest.widths, nearest.people)
-    free = (indices == nearest.slices) | ((y >= 0) & (y <= 1) & ~_meetings(longer, others, _LEAST_APART).any(axis=1))
+    free = (indices == nearest.slices) | ((y >= 0) & (y <= 1) & ~_meetings(longer, others))
     return next(run for run in longer.runs(free) if first in run.slices)
 
 
-def _meetings(strand: Strand, others: Strand, least_apart: float) -> Flags:
-    close = np.abs(strand.y[:, None] - others.y) < least_apart * (strand.widths[:, None] + others.widths)
-    return np.asarray(close & (strand.slices[:, None] == others.slices))
+def _meetings(strand: Strand, others: Strand) -> Flags:
+    close = np.abs(strand.y[:, None] - others.y) < _LEAST_APART * (strand.widths[:, None] + others.widths)
+    return np.asarray(np.any(close & (strand.slices[:, None] == others.slices), axis=1))
 
 
 def _apart(strands: list[Strand], rules: Rules) -> list[Strand]:
@@ -116,47 +97,7 @@ def _apart(strands: list[Strand], rules: Rules) -> list[Strand]:
     kept: list[Strand] = []
     for strand in sorted(strands, key=lambda strand: -strand.people.sum()):
         others = joined(kept)
-        widths = fitting_bandwidths(strand.widths, np.full(1, np.inf)) if rules.bandwidth is None else rules.bandwidth
-        free = ~_meetings(strand, others, _LEAST_APART).any(axis=1)
-        free &= room_around(strand, others) > np.minimum(rules.least_gap * widths, 2)
+        bandwidths = rules.bandwidth or WINDOW * strand.widths
+        free = ~_meetings(strand, others) & (room_around(strand, others) > rules.least_gap * bandwidths)
         kept += strand.runs(free & (np.sum(strand.slices[:, None] == others.slices, axis=1) < rules.most_modes))
     return kept
-
-
-def _evidence(probe: Probe, stretch: slice | Ints) -> float:
-    """Minus the log of the chance that flat data would bend as sharply along this stretch of the strand."""
-    density = probe.slices.density
-    bending, kernel, counts = probe.bending[stretch], probe.kernel[stretch], probe.counts[stretch]
-    # Flat data must come to zero even where the box cuts the kernel short.
-    contrast = bending - kernel * (bending @ density.spacings[1] / (kernel @ density.spacings[1]))[:, None]
-    variance = max(np.sum(contrast**2 * counts), 0) + density.noise_sd**2 * np.sum(contrast**2)
-    return float(surprise(np.sum(contrast * counts), variance, np.abs(contrast).max() * density.noise_sd / np.sqrt(2)))
-
-
-def _present(probe: Probe, known: Flags) -> Flags:
-    """The slices in which the histogram more likely shows the branch than nothing, with few breaks between them."""
-    lengths, seen = probe.slices.lengths[probe.strand.slices], probe.curvature
-    background = np.maximum(probe.density - np.maximum(seen, 0) / probe.sharpness, 0)
-    close = nearby(len(seen), 1.5) * known
-    noise = probe.slices.density.noise_sd**2 * np.vecdot(probe.bending, probe.bending)
-    if_absent = noise + 0.5 * (close @ background) / close.sum(axis=1) + 1
-    typical = np.sum(seen[known] * np.abs(seen[known])) / (np.abs(seen[known]) @ lengths[known] + 1e-300) * lengths
-    level = close @ seen / (close @ lengths) * lengths
-    level = np.maximum(level, np.minimum(0.6 * np.abs(typical), _PLAIN_TO_SEE * np.sqrt(if_absent)))
-    level = np.minimum(level, np.maximum(seen, _PLAIN_TO_SEE * 1.5 * np.sqrt(if_absent)))
-    if_present = if_absent + 0.5 * level
-    odds = 0.5 * (seen**2 / if_absent - (seen - level) ** 2 / if_present - np.log(if_present / if_absent))
-    odds = np.where(seen > 0, odds, np.minimum(odds, -0.5 * level**2 / if_present))
-    at_edge = np.isin(probe.strand.slices[[0, -1]], (0, len(probe.slices.mesh) - 1))
-    return _likeliest_run(odds.tolist(), *np.where(at_edge, 0, _BREAK_COST))
-
-
-def _likeliest_run(odds: list[float], entry_cost: float, exit_cost: float) -> Flags:
-    """Viterbi's algorithm for two states. `lead` is how far the best path that is on is ahead of the best that is off."""
-    leads = [odds[0] - entry_cost]
-    for gain in odds[1:]:
-        leads.append(min(max(leads[-1], -_BREAK_COST), _BREAK_COST) + gain)
-    states = [leads[-1] > exit_cost]
-    for lead in leads[-2::-1]:
-        states.append(lead > (-_BREAK_COST if states[-1] else _BREAK_COST))
-    return np.array(states[::-1])
