@@ -1,4 +1,4 @@
-"""The data sets that the audit attacks: small ones that between them reach every query the recipes can ask."""
+"""The data sets that the audit attacks: small ones that between them reach each branch of the recipes."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -111,7 +111,7 @@ CASES = {
     "outlier": Case("a lone outlier in the corner", place=1.0),
     "tipping": Case("a clump becomes a mode", 1, place=_FAR_AWAY, tips=shows_a_mode),
     "many-columns": Case("eight columns", 8, 2000),
-    "many-columns-pure": Case("four columns, δ = 0", 4, 2000, _PURE),
+    "many-columns-pure": Case("four columns, δ = 0", 4, 1000, replace(_PURE, steps=1, start_share=0.3)),
     "many-columns-tipping": Case("four columns, a clump becomes a mode", 4, 1000, place=_FAR_AWAY, tips=shows_a_mode),
     "clusters": Case("clustering, a clump becomes a cluster", 1, task="clusters", place=_FAR_AWAY, tips=shows_a_mode),
     "clusters-paper": Case("clustering with the paper's recipe", settings=_PAPER, task="clusters"),

@@ -34,7 +34,7 @@ def knots(rng, d):
 
 
 def ties(rng, d):
-    return Ties(int(rng.integers(d)), int(rng.choice([1, 7, 64])))
+    return Ties(int(rng.integers(d)) if rng.random() < 0.6 else None, int(rng.choice([1, 7, 64])))
 
 
 def nearest(rng, d):

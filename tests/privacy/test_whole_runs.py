@@ -4,9 +4,10 @@ import ast
 import pickle
 import sys
 import warnings
-from dataclasses import asdict
+from dataclasses import MISSING, asdict, fields
 from functools import cache
 from pathlib import Path
+from typing import get_args
 
 import numpy as np
 import pytest
@@ -16,10 +17,12 @@ from dpviz.errors import InputError
 from dpviz.privacy.budget import Concentrated, Pure, rho_allowed
 from dpviz.privacy.curator import Curator
 from dpviz.privacy.noise import SimulatedNoise
-from dpviz.privacy.queries import KernelSum
+from dpviz.privacy.partitions import Partition
+from dpviz.privacy.queries import Histogram, KernelSum
 from dpviz.privacy.rows import UNIT, Rows
-from dpviz.study.audit_cases import CASES
+from dpviz.study import audit_cases
 
+CASES = audit_cases.CASES | {"sampled": audit_cases.Case("too large to audit: the search samples the rows", 4, 200_000)}
 QUESTIONS = ("count", "histogram", "clipped_sum", "select")
 MODES = Path(dpviz.__file__).parent / "modes"
 each_case = pytest.mark.parametrize("name", CASES)
@@ -150,6 +153,16 @@ def test_the_cases_reach_every_line_that_asks_the_curator_anything():
         and not any((path, line) in reached for line in range(call.lineno, call.end_lineno + 1))
     ]
     assert unreached == [], "Add a case to dpviz/study/audit_cases.py that reaches these."
+
+
+def test_the_cases_ask_every_kind_of_partition_and_use_every_option_of_a_query():
+    asked = [query for name in CASES for query, *_ in overheard(name)[2]]
+    partitions = [query.partition for query in asked if isinstance(query, Histogram)]
+    assert {type(partition) for partition in partitions} == set(get_args(Partition))
+    records = [*asked, *(partition.sites for partition in partitions if hasattr(partition, "sites"))]
+    options = [(record, field) for record in records for field in fields(record) if field.default is not MISSING]
+    used = {field.name for record, field in options if not np.array_equal(getattr(record, field.name), field.default)}
+    assert used == {field.name for _, field in options}
 
 
 @pytest.mark.parametrize(

@@ -20,7 +20,7 @@ RUNS = {
     "paper-tipping": 150,
     "paper-pure": 80,
     "two-columns": 60,
-    "many-columns-pure": 60,
+    "many-columns-pure": 80,
     "clusters": 90,
     "regression-tipping": 50,
     "bounds-refusal": 60,
