@@ -25,7 +25,7 @@ def add_parser(subparsers: Subparsers) -> None:
     )
     parser.add_argument(
         "--runs",
-        type=_within(int, 10, 5000),
+        type=_within(int, 10, 2000),
         default=200,
         metavar="N",
         help="scored runs on each data set; half as many again teach the attacker (default: 200)",
