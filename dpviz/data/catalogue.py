@@ -1,11 +1,12 @@
 """Every data set that comes with dpviz, simulated or real, by key."""
 
-from dpviz.data import bundled, simulated_branches, simulated_bumps
+from dpviz.data import bundled, simulated_branches, simulated_bumps, simulated_clinic
 from dpviz.data.dataset import Dataset
 from dpviz.data.entry import Entry
 from dpviz.errors import InputError
 
-CATALOGUE = {entry.key: entry for entry in (*simulated_bumps.ENTRIES, *simulated_branches.ENTRIES, *bundled.ENTRIES)}
+_SOURCES = (simulated_bumps, simulated_clinic, simulated_branches, bundled)
+CATALOGUE = {entry.key: entry for source in _SOURCES for entry in source.ENTRIES}
 
 
 def entries_for(task: str) -> list[Entry]:

@@ -1,0 +1,1 @@
+"""The lessons: their words, controls and questions."""

@@ -1,0 +1,99 @@
+"""Why modes are worth finding, and why finding them the ordinary way is unsafe."""
+
+from math import dist
+
+from dpviz.app.experiment import DataChoice, Experiment
+from dpviz.app.learn.lesson import Lesson, Question
+from dpviz.charts.lessons.maps import hills_figure, leak_figure
+from dpviz.charts.slider import Slider
+from dpviz.data.simulated_clinic import PATIENTS, VILLAGES
+from dpviz.modes.settings import Settings
+from dpviz.study.lessons import leak
+
+_KM = "{:g} km".format
+
+MODES = Lesson(
+    "modes",
+    "The average describes nobody. Modes do.",
+    (
+        f"An imaginary clinic wants to send a nurse to where its {PATIENTS:,} patients live. "
+        "Take the average of their addresses, and the nurse ends up in the lake.",
+        "What the clinic needs are the <dfn>modes</dfn>: the places where homes crowd together. "
+        "Think of each crowd as a hill.",
+        "<dfn>Mean shift</dfn> finds the hilltops. Drop a climber anywhere. It looks around, steps to the middle of the "
+        "homes it sees, and looks again. How far it sees is the <dfn>bandwidth</dfn>.",
+    ),
+    (
+        Slider(
+            "bandwidth",
+            "Bandwidth",
+            (0.6, 0.8, 1, 1.2, 1.5, 2, 2.5, 3, 3.5, 4, 5, 6, 8),
+            1,
+            label=_KM,
+            ends=("sees next door", "sees the whole map"),
+        ),
+    ),
+    lambda values, _: hills_figure(values["bandwidth"]),
+    Question(
+        "If the climbers could see the whole map, where would they end up?",
+        ("In the same four places", "All in Westby, the largest village", "All in the lake"),
+        2,
+        "Drag the bandwidth up to 6 km.",
+        "They all meet in the lake. A climber who sees every home steps to the middle of them all, and that is the "
+        "average again. Modes come from looking nearby.",
+        {"bandwidth": 6},
+    ),
+    r"""
+A climber at $x$ gives each home $x_i$ a weight that fades with distance, then moves to the weighted average.
+The bandwidth is $h$.
+
+$$
+w_i = \exp\left(-\frac{\lVert x_i - x\rVert^2}{2h^2}\right), \qquad x \leftarrow \frac{\sum_i w_i\, x_i}{\sum_i w_i}
+$$
+
+The hill's height at $x$ is $\sum_i w_i$. When $h$ is huge, every weight is 1, and the step lands on the plain average.
+""",
+    lambda values: Experiment(DataChoice("lakeside"), settings=Settings(bandwidth=values["bandwidth"])),
+)
+
+LEAK = Lesson(
+    "leak",
+    "Ordinary mean shift gives a person away.",
+    (
+        "The clinic publishes its modes and the height of each hill. No names and no addresses: surely that is safe?",
+        "Meet Ada, a new patient who has told nobody. She lives alone by the south shore, so her home is a tiny hill "
+        "of its own, and it goes on the published list.",
+        "Now meet an <dfn>attacker</dfn>, who wants to find her. We assume the worst: the attacker already knows "
+        "where all the other patients live, perhaps from last month’s list.",
+    ),
+    (
+        Slider("east", "Ada’s home, east", [tenths / 10 for tenths in range(201)], 9.4, label=_KM),
+        Slider("north", "Ada’s home, north", [tenths / 10 for tenths in range(101)], 0.2, label=_KM),
+    ),
+    lambda values, _: leak_figure(values["east"], values["north"]),
+    Question(
+        "Ada moves into Westby, among hundreds of other patients. What can the attacker learn now?",
+        ("Nothing: the crowd hides her", "Her village, but no more", "Her exact address"),
+        2,
+        "Click inside Westby on the map.",
+        "The attacker still gets her exact address. She nudges Westby’s mode a little, and only one home could "
+        "have caused just that nudge. A crowd is no protection when the answer is exact.",
+        {"east": 5.0, "north": 4.9},
+        is_tried=lambda values: dist((values["east"], values["north"]), VILLAGES.centres[0]) < 2,
+    ),
+    r"""
+At a mode $m$, the pulls of all the homes cancel. So Ada's pull is the opposite of everyone else's, and her weight is
+the part of the published height $H$ that the others do not explain. Her home $a$ follows:
+
+$$
+a = m - \frac{\sum_{i \ne \text{Ada}} w_i\,(x_i - m)}{H - \sum_{i \ne \text{Ada}} w_i}
+$$
+
+The ring on the map is this formula, applied to the published numbers at full precision. It is never told where Ada
+lives. Rounding the numbers would blur the ring, but would promise nothing.
+""",
+    lambda values: Experiment(
+        DataChoice("lakeside-ada").with_parameters(**values), settings=Settings(bandwidth=leak.BANDWIDTH)
+    ),
+    on_click=lambda east, north: {"east": round(east, 1), "north": round(north, 1)},
+)
