@@ -6,7 +6,7 @@ from dpviz.data.entry import Entry
 from dpviz.errors import InputError
 
 _SOURCES = (simulated_bumps, simulated_clinic, simulated_branches, bundled)
-CATALOGUE = {entry.key: entry for source in _SOURCES for entry in source.ENTRIES}
+CATALOGUE: dict[str, Entry] = {entry.key: entry for source in _SOURCES for entry in source.ENTRIES}
 
 
 def entries_for(task: str) -> list[Entry]:
