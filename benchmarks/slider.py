@@ -43,7 +43,8 @@ _STOPWATCH = """() => { window.lap = new Promise(done => addEventListener("keydo
 _FRAME_RATE = """seconds => new Promise(done => {
     let frames = 0;
     const start = performance.now();
-    const count = now => now - start < 1000 * seconds ? (frames++, requestAnimationFrame(count)) : done(frames / seconds);
+    const count = now => now - start > 1000 * seconds ? done(frames / seconds)
+                                                      : (frames++, requestAnimationFrame(count));
     requestAnimationFrame(count);
 })"""
 

@@ -57,8 +57,8 @@ class Experiment:
         """The URL's parameters: whatever differs from the defaults."""
         defaults = vars(Settings())
         values = {name: value for name, value in vars(self.settings).items() if value != defaults[name]}
-        if self.data.is_own:
-            values.pop("bandwidth", None)  # it follows the bounds, which follow someone's extreme values
+        if self.data.key == "upload":
+            values = {}  # a bandwidth follows someone's extreme values, and a tuned setting follows the rows
         values = {"data": self.data.key, **dict(self.data.parameters), "task": self.task, **values, "seed": self.seed}
         usual = {"data": DataChoice().key, "task": "modes", "seed": 0}
         return {name: _text(value) for name, value in values.items() if value != usual.get(name)}

@@ -7,6 +7,7 @@ from urllib.parse import urlencode
 from uuid import uuid4
 
 import streamlit as st
+from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from dpviz.app.experiment import QUERY_KEYS, DataChoice, Experiment
 from dpviz.app.shell import page
@@ -22,17 +23,18 @@ _SHARED_LABS = 16
 
 
 def current_experiment() -> Experiment:
-    """The experiment in the URL if that has changed, else the session's own. `lab_for` can always load its data."""
-    state = st.session_state
+    """The session's experiment, or the URL's after a link or the Back button. `lab_for` can always load its data."""
+    state, context = st.session_state, get_script_run_ctx()
     query = {name: st.query_params[name] for name in QUERY_KEYS if name in st.query_params}
+    # At any other time the URL may lag behind a slider. The menu leads to a page with no query.
+    url_leads = (state.pop("just arrived", False) and query) or (context and context.is_history_navigation)
     was_set = state.pop("experiment is new", False)
-    came_by_menu = not query and state.get("just arrived")
-    if not was_set and not came_by_menu and query != state.get("experiment in url"):
+    if url_leads and not was_set and query != held_experiment().query():
         state["experiment"] = _from_link(query)
     experiment = held_experiment()
-    if not is_dragging():  # every change of the URL is an entry in the browser's history
-        query = _write_url(query, experiment.query())
-    state["experiment in url"] = query
+    if not is_dragging() and query != experiment.query():  # each new URL is an entry in the browser's history
+        others = {name: value for name, value in st.query_params.items() if name not in QUERY_KEYS}
+        st.query_params.from_dict(experiment.query() | others)
     return experiment
 
 
@@ -113,10 +115,3 @@ def _from_link(query: dict[str, str]) -> Experiment:
         st.toast(markdown_text(f"The link's settings were not used. {error}"), duration="long")
         return held_experiment()
     return experiment
-
-
-def _write_url(old: dict[str, str], new: dict[str, str]) -> dict[str, str]:
-    if new != old:
-        others = {name: value for name, value in st.query_params.items() if name not in QUERY_KEYS}
-        st.query_params.from_dict(new | others)
-    return new

@@ -13,6 +13,7 @@ from dpviz.charts.climb import Canvas, climb_layer
 from dpviz.charts.relief import outlines
 from dpviz.charts.scene import Key, Layer
 from dpviz.charts.story import Story
+from dpviz.charts.wording import position_text
 from dpviz.modes.clustering import ClusterResult
 from dpviz.modes.regression.result import BranchResult
 from dpviz.modes.result import ModeResult, Result
@@ -36,7 +37,7 @@ class ModeAnswer:
         layers = [
             climb_layer(canvas, self.story, result, targets),
             view.ellipses(modes, canvas.radii(result.radii), canvas.color, fill=0.15, stroke=0.8, enter=merge),
-            view.marks(modes, canvas.color, canvas.symbol, size=size, enter=merge),
+            view.marks(modes, canvas.color, canvas.symbol, size=size, enter=merge, **self._labels(result)),
         ]
         if other_draws:
             cloud = canvas.place(np.concatenate([draw.modes for draw in other_draws]))
@@ -44,6 +45,12 @@ class ModeAnswer:
         if truth is not None:
             layers.insert(1, view.marks(canvas.place(truth), palette.TRUTH, palette.TRUTH_SYMBOL, size=28, enter=-1))
         return layers
+
+    def _labels(self, result: ModeResult) -> dict[str, list[str]]:
+        """A few modes in one column have room for their values."""
+        if result.box.n_columns > 1 or len(result.modes) > _MANY_MODES / 2:
+            return {}
+        return {"labels": [position_text(mode, self.outcome.lab.dataset, 0) for mode in result.modes[:, 0]]}
 
     def legend(self, n_draws: int) -> list[Key]:
         truth = self.outcome.lab.dataset.true_modes

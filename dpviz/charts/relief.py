@@ -1,6 +1,7 @@
 """Densities as layers: contours over two columns, a curve over one, and a histogram's own cells."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -10,7 +11,8 @@ from dpviz.arrays import Floats
 from dpviz.charts.scene import Axis, Layer, View
 from dpviz.modes.density import Density
 
-_CONTOUR_CELLS, _CURVE_POINTS, _IMAGE_CELLS = 72, 513, 128
+_CONTOUR_CELLS, _CURVE_POINTS, _IMAGE_CELLS = 72, 385, 128
+_MOST_BARS = 60
 _LEVELS = (0.04, 0.12, 0.25, 0.45, 0.7)  # of the peak; closer at the bottom, where small groups lie
 
 
@@ -43,23 +45,27 @@ class Relief:
             curve = np.column_stack([self.axes[0], self.heights])
             area = np.vstack([[view.x.low, 0], curve, [view.x.high, 0]])
             return [view.paths([area], color, fill=0.1, **timing), view.paths([curve], color, stroke=0.7, **timing)]
+        return [view.paths(rings, color, fill=0.045, stroke=0.4, width=0.8, **timing) for rings in self._contours]
+
+    @cached_property
+    def _contours(self) -> list[Any]:
         # Outlines of what noise alone could raise would bury the real ones.
-        smoothers = self.density.smoothers(self.density.bandwidth, self.axes)
+        smoothers = self.density.smoothers(self.density.bandwidth, [axis[::8] for axis in self.axes])
         noise = self.density.noise_sd * np.prod([np.median(np.linalg.norm(matrix, axis=1)) for matrix in smoothers])
         levels = [share * self.peak for share in _LEVELS if share * self.peak > 3 * noise]
-        return [
-            view.paths(rings, color, fill=0.045, stroke=0.4, width=0.8, **timing)
-            for rings in outlines(self.axes, self.heights, levels)
-        ]
+        return outlines(self.axes, self.heights, levels)
 
-    def histogram(self, view: View, color: str, **timing: int) -> Layer:
+    def histogram(self, view: View, color: str, **timing: float) -> Layer:
         """The unsmoothed counts, noise and all."""
         density = self.density
         heights = (density.counts / density.volumes).clip(0)
         edges = [np.concatenate([k[:1], (k[1:] + k[:-1]) / 2, k[-1:]]) for k in density.knots]
         if len(edges) == 1:
-            steps = np.column_stack([np.repeat(edges[0], 2), np.pad(np.repeat(heights, 2), 1)])
-            return view.paths([steps], color, fill=0.22, **timing)
+            # A fine histogram is pooled into bars wide enough to see.
+            bars = edges[0] if len(heights) <= _MOST_BARS else np.linspace(view.x.low, view.x.high, _MOST_BARS + 1)
+            pooled = np.diff(np.interp(bars, edges[0], np.cumsum(np.r_[0, density.counts]))) / np.diff(bars)
+            steps = np.column_stack([np.repeat(bars, 2), np.pad(np.repeat(pooled.clip(0), 2), 1)])
+            return view.paths([steps], color, fill=0.3, **timing)
         centres = (np.arange(_IMAGE_CELLS) + 0.5) / _IMAGE_CELLS
         nearest = [np.searchsorted(axis[1:-1], axis[0] + centres * (axis[-1] - axis[0])) for axis in edges]
         return view.cells((heights[np.ix_(*nearest)] / (1.3 * self.peak)) ** 0.6, color, opacity=0.5, **timing)

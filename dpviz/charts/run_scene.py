@@ -1,6 +1,7 @@
 """One outcome as a scene: the private run on the left, the baseline on the right."""
 
 from collections.abc import Sequence
+from weakref import WeakKeyDictionary
 from zlib import crc32
 
 import numpy as np
@@ -11,6 +12,7 @@ from dpviz.charts.climb import Canvas, chance_layers, disc_layers
 from dpviz.charts.relief import Relief, density_axis, marginal
 from dpviz.charts.scene import Axis, Key, Layer, Panel, Scene, View
 from dpviz.charts.story import SURVEY, story_of
+from dpviz.charts.walkers import walker_layer
 from dpviz.charts.wording import headline
 from dpviz.modes.result import Result
 from dpviz.study.lab import Lab
@@ -22,6 +24,8 @@ _ANSWERS: dict[str, type[ModeAnswer | BranchAnswer]] = {
     "clusters": ClusterAnswer,
     "regression": BranchAnswer,
 }
+# Most slider moves leave the baseline as it was. Weak keys, so that nothing of an upload outlives its session.
+_RELIEFS: WeakKeyDictionary[Result, tuple[list[int], Relief]] = WeakKeyDictionary()
 
 
 def run_scene(outcome: Outcome, columns: Sequence[int] = (0, 1), other_draws: Sequence[Result] = ()) -> Scene:
@@ -29,25 +33,30 @@ def run_scene(outcome: Outcome, columns: Sequence[int] = (0, 1), other_draws: Se
     lab, private, baseline = outcome.lab, outcome.private, outcome.baseline
     dataset = lab.dataset
     shown = list(columns) if len(dataset.columns) > 1 else [0]
-    exact = Relief.of(lab.exact_density(shown, (baseline.density or baseline.chosen).bandwidth))
+    exact = _exact_relief(lab, baseline, shown)
     noisy = private.density and Relief.of(marginal(private.density, shown))
     view = View(Axis.of(dataset, shown[0]), Axis.of(dataset, shown[1]) if shown[1:] else density_axis(exact.peak))
     left = Canvas(view, shown, noisy or exact, palette.PRIVATE, palette.PRIVATE_SYMBOL)
     right = Canvas(view, shown, exact, palette.BASELINE, palette.BASELINE_SYMBOL)
     answer_type = _ANSWERS[outcome.task]
-    story = story_of(private, answer_type.ending)
+    walks = noisy is not None and len(shown) == len(dataset.columns)  # a peak in two columns of three may be none
+    story = story_of(private, answer_type.ending, with_walk=walks)
     answer = answer_type(outcome, story)
     rows = rows_layer(lab, view, shown)
 
     if noisy:
-        until = {"leave": story.end} if outcome.task == "clusters" else {}  # basins take its place
-        survey = [noisy.histogram(view, left.color, enter=SURVEY, **until)]
-        survey += noisy.layers(view, left.color, enter=story.draws.start)
+        remains = 0 if outcome.task == "clusters" else 0.45  # basins take its place
+        survey = [noisy.histogram(view, left.color, enter=SURVEY, leave=story.steps.start, remains=remains)]
+        survey += noisy.layers(view, left.color, enter=SURVEY)
     else:
         survey = exact.layers(view, palette.ROWS) + chance_layers(left, story, selection_chances(lab, private))
         survey += disc_layers(left, story, private) if outcome.task != "regression" else []
+    ground = exact.layers(view, right.color)
+    if walks:
+        survey.append(walker_layer(left, private.starts, upright=outcome.task == "regression"))
+        ground.append(walker_layer(right, baseline.starts, upright=outcome.task == "regression"))
     left_layers = [rows, *survey, *answer.layers(left, private, other_draws)]
-    right_layers = [*exact.layers(view, right.color), rows, *answer.layers(right, baseline)]
+    right_layers = [*ground, rows, *answer.layers(right, baseline)]
 
     sampled = f"{len(lab.sample):,} of {lab.n_inside:,} rows" if len(lab.sample) < lab.n_inside else "rows"
     told = (dataset.title, dataset.columns, outcome.task, outcome.settings.recipe, outcome.seed)
@@ -70,6 +79,14 @@ def rows_layer(lab: Lab, view: View, columns: list[int]) -> Layer:
         points = np.column_stack([points, view.y.low * np.random.default_rng(0).uniform(0.15, 0.95, len(points))])
     few = len(points) < 1000
     return view.dots(points, palette.ROWS, size=4 if few else 2, opacity=0.6 if few else 0.45)
+
+
+def _exact_relief(lab: Lab, baseline: Result, columns: list[int]) -> Relief:
+    known = _RELIEFS.get(baseline)
+    if known is None or known[0] != columns:
+        bandwidth = (baseline.density or baseline.chosen).bandwidth
+        known = _RELIEFS[baseline] = columns, Relief.of(lab.exact_density(columns, bandwidth))
+    return known[1]
 
 
 def _digest(*parts: object) -> str:

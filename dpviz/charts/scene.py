@@ -2,7 +2,8 @@
 
 A layer is a dictionary for web/layers.js, made by one of a View's methods from points in the data's units.
 A colour is "#rrggbb", or "ink" for the page's text colour. `fill`, `stroke` and `opacity` run from 0 to 1.
-A layer is always on stage unless it has `enter` or `leave`, the beat in which it fades in or out.
+A layer is always on stage unless it has `enter` or `leave`, the beat in which it fades in or out;
+`remains` is how much of it stays after leaving.
 Layers that are always on stage are drawn first, and otherwise the order is the list's.
 """
 
@@ -90,7 +91,7 @@ class View:
         """Lines or outlines, with `stroke`, `fill`, `width` and `dash`. An outline inside another is a hole."""
         return {"kind": "paths", "paths": [self.positions(path, 4) for path in paths], "color": color, **style}
 
-    def cells(self, shades: Floats, color: str, *, opacity: float = 1, **timing: int) -> Layer:
+    def cells(self, shades: Floats, color: str, *, opacity: float = 1, **timing: float) -> Layer:
         """An even grid of shades from 0 to 1, indexed [x, y], that covers the axes."""
         image = np.rint(255 * shades.clip(0, 1)).astype(np.uint8).T[::-1]
         grid = {"values": _base64(image), "shape": shades.shape}

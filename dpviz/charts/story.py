@@ -9,6 +9,7 @@ from dpviz.modes.result import DROPPED, Result
 from dpviz.privacy.queries import Select
 
 SURVEY = 1  # the beat after the bare rows
+WALK = 2  # where a story has one
 _MOST_DRAW_BEATS = 24
 
 
@@ -31,9 +32,9 @@ class Story:
         return [self.draws[index * len(self.draws) // count] for index in range(count)]
 
 
-def story_of(result: Result, ending: str) -> Story:
+def story_of(result: Result, ending: str, *, with_walk: bool = False) -> Story:
     n_steps, n_starts = len(result.trajectories) - 1, len(result.fates)
-    selections = [query for query in result.queries if isinstance(query, Select)]
+    selections = [query for query in result.queries if isinstance(query, Select) and query.among is None]
     if selections:
         survey = "Every grid cell gets a chance to be a start: the more rows near it, the likelier."
         draws = _draw_captions(len(selections), selections[0].sliced)
@@ -41,26 +42,24 @@ def story_of(result: Result, ending: str) -> Story:
         survey = "Rows are counted in cells, and every count gets noise: the private picture of the data."
         draws = ["The peaks that stand out from the noise become the starts."]
     else:
-        survey = "Noisy counts narrow down where the crowds are, in all the columns at once."
-        draws = ["Each crowd that stands out from the noise gets a start."]
+        survey = "Noisy questions narrow down where the crowds are, in all the columns at once."
+        draws = ["The starts are placed where the answers point."]
     steps = [
-        f"Step {step} of {n_steps}: each start moves uphill. Its halo shows the noise in the move."
+        f"Step {step} of {n_steps}: the rows pull each start uphill. Its halo is the noise in the move."
         for step in range(1, n_steps + 1)
     ]
     dropped = int(np.sum(result.fates == DROPPED))
     merging = "Starts that met are merged."
     if dropped:
         merging += f" {dropped} of {n_starts} found nothing that stands out, and drop away."
-    beats = [
+    opening = [
         Beat("The rows. The private run may ask about them only through noise.", 0.6),
         Beat(survey, 1.5),
-        *_sharing(draws, 3.0),
-        *_sharing(steps, 3.5),
-        Beat(merging, 1.2),
-        Beat(ending, 0.8),
+        *[Beat("Climbing that noisy picture is free: it asks nothing more of the rows.", 2.6)] * with_walk,
     ]
-    first_step = SURVEY + 1 + len(draws)
-    return Story(beats, range(SURVEY + 1, first_step), range(first_step, first_step + n_steps))
+    beats = [*opening, *_sharing(draws, 3.0), *_sharing(steps, 3.5), Beat(merging, 1.2), Beat(ending, 0.8)]
+    first_step = len(opening) + len(draws)
+    return Story(beats, range(len(opening), first_step), range(first_step, first_step + n_steps))
 
 
 def _draw_captions(n_draws: int, sliced: bool) -> list[str]:

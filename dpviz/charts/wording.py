@@ -3,6 +3,7 @@
 import numpy as np
 
 from dpviz.data.dataset import Dataset
+from dpviz.data.dates import date_text
 from dpviz.modes.regression.result import BranchResult
 from dpviz.privacy.budget import best_guess_chance
 from dpviz.study.outcome import Outcome
@@ -13,6 +14,15 @@ def short_number(value: float, digits: int = 2) -> str:
     """Rounded to `digits` significant ones, and written out unless that would be long."""
     rounded = float(f"{value:.{digits}g}")
     return f"{rounded:,.0f}" if 1000 <= abs(rounded) < 1e9 else f"{rounded:g}"
+
+
+def position_text(value: float, dataset: Dataset, column: int) -> str:
+    """A place in one column, to about a thousandth of its range."""
+    if dataset.columns[column] in dataset.date_columns:
+        return date_text(value, with_time=False)
+    decimals = 3 - int(np.floor(np.log10(dataset.high[column] - dataset.low[column])))
+    rounded = round(value, decimals) + 0.0  # adding zero drops the sign of −0
+    return (f"{rounded:,.{max(decimals, 0)}f}" if -9 < decimals < 9 else f"{rounded:.4g}").replace("-", "−")
 
 
 def counted(count: int, noun: str) -> str:
@@ -37,7 +47,7 @@ def headline(outcome: Outcome) -> str:
     if wanted == 1:
         found = f"{'Found' if score.matched else 'Missed'} the one {noun}"
     else:
-        part = f"{score.matched} of {'' if known else 'the baseline’s '}{wanted}"
+        part = f"{score.matched or 'none'} of {'' if known else 'the baseline’s '}{wanted}"
         share = part if score.missed else "both" if wanted == 2 else f"all {wanted}"
         found = f"Found {share} {noun}s"
     return found + (f", and {score.spurious} spurious." if score.spurious else ".")

@@ -20,7 +20,7 @@ from dpviz.privacy.rows import Rows
 BASELINE_EPSILON = 100.0  # no noise is drawn; this only tells the recipes not to economise
 SAMPLE_ROWS = 4000
 
-_PICTURE_KNOTS = {1: 1025, 2: 193}
+_PICTURE_KNOTS = {1: 769, 2: 193}
 _REMEMBERED_BASELINES = 32
 
 
@@ -32,7 +32,7 @@ class SilentNoise(SimulatedNoise):
 
 def run_baseline(rows: Rows, task: Task, settings: Settings) -> Result:
     """The same recipe with exact, unclipped answers. The settings that only concern privacy have no effect on it."""
-    exact = _without_privacy(settings)
+    exact = without_privacy(settings)
     return run_task(task, curator_for(rows, exact, SilentNoise(0)), exact)
 
 
@@ -40,7 +40,8 @@ class Lab:
     """Keep one for each data set: it remembers snapped cells and baselines. Threads may share it."""
 
     def __init__(self, dataset: Dataset) -> None:
-        self.dataset = dataset
+        truth = dataset.true_branches  # found by search, and asked for at the same x in every run
+        self.dataset = replace(dataset, true_branches=lru_cache(512)(truth)) if truth else dataset
         self.box = Box.of((dataset.low, dataset.high), len(dataset.columns))
         self.rows = Rows(dataset.values, self.box)
         # The caches hold no reference to the lab, so its rows are freed the moment it is dropped.
@@ -52,7 +53,7 @@ class Lab:
         return run_task(task, curator_for(self.rows, settings, SimulatedNoise(seed)), settings)
 
     def baseline(self, task: Task, settings: Settings) -> Result:
-        return self._baseline(task, _without_privacy(settings))
+        return self._baseline(task, without_privacy(settings))
 
     @property
     def n_inside(self) -> int:
@@ -86,7 +87,7 @@ class Lab:
         return np.column_stack([along[has_rows], weights[has_rows] @ density.knots[1] / mass[has_rows]])
 
 
-def _without_privacy(settings: Settings) -> Settings:
+def without_privacy(settings: Settings) -> Settings:
     return replace(
         settings, epsilon=BASELINE_EPSILON, delta=Settings().delta, clip=limits.CLIP_RANGE[1], start_share="auto"
     )

@@ -15,11 +15,11 @@ _REPLAYED_ROWS = 1000
 
 
 def selection_chances(lab: Lab, result: Result) -> list[Floats]:
-    """For each draw of the exponential mechanism, every grid cell's chance. Each slice's chances add up to 1."""
+    """For each draw of the exponential mechanism over a grid, every cell's chance. Each slice's chances add up to 1."""
     chances = []
     known: dict[object, Floats] = {}
     for query in result.queries:
-        if not isinstance(query, Select):
+        if not isinstance(query, Select) or query.among is not None:
             continue
         grid = query.allowed.shape, query.bandwidth.tobytes(), query.sliced
         if grid not in known:

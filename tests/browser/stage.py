@@ -28,3 +28,8 @@ def press(page, slider, key):
 def picture(page):
     """The pixels on the stage's canvases."""
     return page.locator(f"{STAGE} canvas").evaluate_all("canvases => canvases.map(c => c.toDataURL()).join()")
+
+
+def choose_data(page, title):
+    page.get_by_role("combobox", name="Data").click()
+    page.get_by_role("option", name=title).click()

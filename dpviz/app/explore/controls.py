@@ -65,7 +65,9 @@ def folded_sliders(outcome: Outcome) -> list[Slider]:
         Slider("delta", "δ", _DELTAS, settings.delta, help="The allowance for ε's promise to fail. 0 is pure privacy."),
         Slider("steps", "Steps", _COUNTS, settings.steps, chosen.steps, help="More steps share the same budget."),
         Slider("n_starts", "Starts", _COUNTS, settings.n_starts, chosen.n_starts, help="The most points that climb."),
-        Slider("start_share", "Budget for starts", shares, settings.start_share, chosen.start_share, "{:.0%}".format),
+        Slider(
+            "start_share", "Budget split", shares, settings.start_share, chosen.start_share, "{:.0%} on starts".format
+        ),
         Slider("n_modes", "Number of modes", _COUNTS, settings.n_modes or "auto", found, help="If it is public."),
     ]
     if chosen.suppression_radius is not None:

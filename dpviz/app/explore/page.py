@@ -24,7 +24,8 @@ def show() -> None:
     display = Display.from_url(n_columns)
     st.html(f"<style>{_styles()}</style>")
 
-    folded, is_ready = None, True
+    folded = None
+    notes: tuple[str, ...] | None = ()
     with st.container(key="choices", gap="xsmall"):
         if display.is_presenting:
             presenter_bar(experiment, display)
@@ -33,16 +34,16 @@ def show() -> None:
             if wants_upload(experiment):
                 from dpviz.app.explore.upload import upload_panel  # the file readers are slow to import
 
-                is_ready = upload_panel()
-        if is_ready:
-            with st.container(key="about", horizontal=True, vertical_alignment="center"):
-                st.html(f'<p class="about"><span>{_about(experiment)}</span>{_SIMULATION}</p>')
-                if n_columns > 2 and not display.is_presenting:
-                    column_pickers(experiment, display)
-    if is_ready:
-        live_view(display, folded)
-        if not display.is_presenting:
-            _credit(experiment)
+                notes = upload_panel()
+        if notes is None:
+            return
+        with st.container(key="about", horizontal=True, vertical_alignment="center"):
+            about = html_text(" ".join([_about(experiment), *notes]))
+            st.html(f'<p class="about"><span>{about}</span>{_SIMULATION}</p>')
+            if n_columns > 2 and not display.is_presenting:
+                column_pickers(experiment, display)
+    live_view(display, folded)
+    _credit(experiment)
 
 
 def _about(experiment: Experiment) -> str:
@@ -52,8 +53,8 @@ def _about(experiment: Experiment) -> str:
     if experiment.data.key == "upload":
         outside = len(lab.dataset.values) - lab.n_inside
         rows = f"{len(lab.dataset.values):,} rows" + f", of which {outside:,} lie outside the bounds" * bool(outside)
-        return f"{html_text(lab.dataset.title)}: {rows}."
-    return html_text(CATALOGUE[experiment.data.key].description)
+        return f"{lab.dataset.title}: {rows}."
+    return CATALOGUE[experiment.data.key].description
 
 
 def _credit(experiment: Experiment) -> None:

@@ -20,7 +20,7 @@ def share_menu(experiment: Experiment, display: Display) -> None:
         return
     with menu, st.container(width=380):
         _class_link(experiment, display)
-        _files(experiment)
+        _files(experiment, display)
 
 
 def _class_link(experiment: Experiment, display: Display) -> None:
@@ -28,7 +28,9 @@ def _class_link(experiment: Experiment, display: Display) -> None:
     if experiment.data.is_own:
         st.caption("No link holds your own data. Choose a simulated or bundled data set to share one.")
         return
-    hidden = st.pills("Hide", list(CONTROLS), selection_mode="multi", default=["data"], format_func=CONTROLS.get)
+    hidden = st.pills(
+        "Hide", list(CONTROLS), selection_mode="multi", default=["data"], format_func=CONTROLS.__getitem__
+    )
     options = {name: st.query_params[name] for name in ("across", "up", "draws") if name in st.query_params}
     if st.checkbox("Open for a projector"):
         options["present"] = "1"
@@ -38,10 +40,14 @@ def _class_link(experiment: Experiment, display: Display) -> None:
     st.code(urljoin(here, explore_url(experiment, **options)), language=None, wrap_lines=True)
 
 
-def _files(experiment: Experiment) -> None:
+def _files(experiment: Experiment, display: Display) -> None:
     data = experiment.data
+    st.markdown("**Files to take away**")
     if data.key == "upload":
-        st.markdown("**Files to take away**")
-        st.caption("They hold raw rows and seeded noise, so they protect nobody.")
+        st.caption("A picture or a page holds raw rows and seeded noise, so it protects nobody.")
         is_public = st.checkbox("This file is public", upload_is_public(data), key=f"public {data.version}")
         st.session_state["public upload"] = data if is_public else None
+    # Imported here because the first picture should not wait for them.
+    from dpviz.app.demo_button import demo_button
+
+    demo_button(experiment, display.columns, is_public=upload_is_public(data))

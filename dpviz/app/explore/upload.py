@@ -39,29 +39,31 @@ class _File:
     notes: tuple[str, ...] = ()
 
 
-def upload_panel() -> bool:
-    """Returns whether an upload is now the current data."""
+def upload_panel() -> tuple[str, ...] | None:
+    """Returns the reader's notes once an upload is the current data, and None until then."""
     row = st.container(key="upload", horizontal=True, vertical_alignment="center")
     row.file_uploader("Your file", key="file", on_change=_take_file, label_visibility="collapsed", width=380)
     file: _File | None = st.session_state.get("uploaded file")
     if file is None:
-        st.caption("CSV, TSV, xlsx or Parquet. The file stays in memory, and no other visitor can see it.")
-        return False
+        st.subheader("Try it on a file of your own", anchor=False)
+        st.markdown(
+            "CSV, TSV, xlsx or Parquet, with a header row. The file stays in memory, where no other visitor can see it."
+            "\n\nExplore is a simulation and draws the raw rows. To publish from sensitive data, use Release."
+        )
+        return None
     picker, bounds, reading = row.container(), row.container(width="content"), row.popover("How to read it")
     try:
         _reading_options(file, reading)
         if not _load(file, picker):
             st.info("Choose one or more columns.")
-            return False
+            return None
     except InputError as error:
         hint = " Say which under “How to read it”." if isinstance(error, OptionNeeded) else ""
         st.error(markdown_text(f"{error}{hint}"))
-        return False
+        return None
     with bounds:
         _bounds_editor()
-    for note in file.notes:
-        st.caption(markdown_text(note))
-    return True
+    return file.notes
 
 
 def _take_file() -> None:

@@ -2,15 +2,21 @@
 
 from dpviz.charts.escaping import html_text
 from dpviz.charts.kernel_sketch import kernel_sketch
-from dpviz.charts.wording import distance_text, headline, odds_text, short_number
+from dpviz.charts.wording import distance_text, headline, odds_text, position_text, short_number
+from dpviz.limits import MAX_GRID_COLUMNS
+from dpviz.modes.result import ModeResult
 from dpviz.privacy.budget import best_guess_chance
 from dpviz.study.diagnosis import diagnose, succeeded
 from dpviz.study.outcome import Outcome
 
+_LISTED_MODES = 5
+
 
 def verdict(outcome: Outcome, draws_note: str = "") -> str:
-    sections = (_result(outcome, draws_note), _odds(outcome), _budget(outcome), _kernel(outcome))
-    return '<div class="verdict">' + "".join(f"<section>{section}</section>" for section in sections) + "</div>"
+    sections = (_result(outcome, draws_note), _odds(outcome), _budget(outcome), _kernel(outcome), _modes(outcome))
+    return (
+        '<div class="verdict">' + "".join(f"<section>{section}</section>" for section in sections if section) + "</div>"
+    )
 
 
 def _result(outcome: Outcome, draws_note: str) -> str:
@@ -42,7 +48,7 @@ def _odds(outcome: Outcome) -> str:
     return (
         f"<h4>What ε = {epsilon:g} promises</h4>"
         f"<p>A guess at whether one person is in the data is right at best <b>{odds_text(epsilon, delta)}</b>. "
-        "A coin gets 50.</p>"
+        "A coin gets half.</p>"
         f'<div class="meter"><i style="width:{best_guess_chance(epsilon, delta):.1%}"></i></div>'
     )
 
@@ -67,3 +73,15 @@ def _kernel(outcome: Outcome) -> str:
         f'<img src="{sketch}" alt="The shape of the kernel of order {order}">'
         f"<h4>Kernel and clipping</h4><p>{shape} {clipped}</p>"
     )
+
+
+def _modes(outcome: Outcome) -> str:
+    result, dataset = outcome.private, outcome.lab.dataset
+    if not isinstance(result, ModeResult) or not len(result.modes) or len(dataset.columns) > MAX_GRID_COLUMNS:
+        return ""
+    rows = ["".join(f"<th>{html_text(name)}</th>" for name in (*dataset.columns, "noisy size"))]
+    for mode, size in zip(result.modes[:_LISTED_MODES], result.sizes, strict=False):
+        cells = [*(position_text(value, dataset, column) for column, value in enumerate(mode)), f"{size:,.0f}"]
+        rows.append("".join(f"<td>{cell}</td>" for cell in cells))
+    title = "The private modes" if len(result.modes) <= _LISTED_MODES else f"The {_LISTED_MODES} largest private modes"
+    return f"<h4>{title}</h4><table>" + "".join(f"<tr>{row}</tr>" for row in rows) + "</table>"

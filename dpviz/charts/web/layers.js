@@ -25,7 +25,7 @@ export const isStill = (layer) => layer.kind !== "climb" && layer.enter === unde
 export function paintLayer(pen, layer, time) {
   const entered = layer.enter === undefined ? 1 : clamp(2 * (time - layer.enter));
   const left = layer.leave === undefined ? 0 : clamp(2 * (time - layer.leave));
-  const opacity = ease(entered) * (1 - ease(left));
+  const opacity = ease(entered) * (1 - ease(left) * (1 - (layer.remains ?? 0)));
   if (opacity === 0) return;
   pen.context.save();
   pen.context.fillStyle = pen.context.strokeStyle = layer.color === "ink" ? pen.ink : layer.color;
@@ -130,7 +130,7 @@ function marks(pen, layer, opacity) {
   context.textAlign = "center";
   layer.labels.forEach((label, index) => {
     const [across, up] = layer.points[index];
-    const at = [x(across), y(up) + (up > 0.9 ? 14 + layer.size / 2 : -6 - layer.size / 2)];
+    const at = [x(across), y(up) + (up > 0.92 ? 22 + layer.size / 2 : -10 - layer.size / 2)];
     context.strokeText(label, ...at);
     context.fillText(label, ...at);
   });
@@ -147,7 +147,7 @@ function climb(pen, layer, opacity, time) {
     const step = Math.max(0, Math.ceil(progress) - 1);
     const head = mix(path[step], path[Math.min(step + 1, steps)], ease(progress - step));
     const target = layer.targets[start];
-    const strength = opacity * born * (1 - settled * (target ? 0.3 : 0.7));
+    const strength = opacity * born * (1 - settled * (target ? 1 - (layer.trail ?? 0.7) : 0.8));
 
     context.beginPath();
     trace(pen, [...path.slice(0, step + 1), head]);

@@ -18,14 +18,16 @@ export function createSliders(root, onMove) {
     const row = { element, title, value, auto, input, ends };
     input.oninput = () => {
       display(row, row.slider.labels[input.value], false);
-      onMove(name, input.valueAsNumber, held !== name);
+      row.unsettled = held === name;
+      onMove(name, input.valueAsNumber, !row.unsettled);
     };
     input.onpointerdown = () => (held = name);
-    input.onpointerup = input.onpointercancel = () => (held = null);
-    input.addEventListener("change", () => {
+    // Browsers differ in which of these comes first, and a drag that ends where it began fires no "change".
+    input.onpointerup = input.onpointercancel = input.onchange = () => {
       held = null;
-      onMove(name, input.valueAsNumber, true);
-    });
+      if (row.unsettled) onMove(name, input.valueAsNumber, true);
+      row.unsettled = false;
+    };
     auto.onclick = () => onMove(name, auto.ariaPressed === "true" ? input.valueAsNumber : "auto", true);
     rows.set(name, row);
     return row;

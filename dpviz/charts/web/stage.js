@@ -126,7 +126,8 @@ export function createStage(root, { config, onClick }) {
   async function savePng() {
     const scale = 2, { width, height } = plot._fullLayout;
     const axes = new Image();
-    axes.src = await Plotly.toImage(plot, { format: "png", width, height, scale });
+    const layout = { ...plot.layout, font: { ...plot.layout.font, family: "sans-serif" } }; // an image gets no web fonts
+    axes.src = await Plotly.toImage({ data: plot.data, layout }, { format: "png", width, height, scale });
     await axes.decode();
     const sheet = Object.assign(document.createElement("canvas"), { width: width * scale, height: height * scale });
     const context = sheet.getContext("2d");
@@ -137,6 +138,8 @@ export function createStage(root, { config, onClick }) {
     repaint();
     Object.assign(context, { font: `600 ${15 * scale}px ${pen.font}`, fillStyle: pen.ink });
     for (const title of titles.children) context.fillText(title.textContent, scale * title.offsetLeft, scale * 18);
+    Object.assign(context, { font: `${12 * scale}px ${pen.font}`, textAlign: "right", globalAlpha: 0.7 });
+    context.fillText("A simulation that shows raw rows", sheet.width - 4 * scale, scale * 18);
     Object.assign(document.createElement("a"), { href: sheet.toDataURL(), download: "dpviz-simulation.png" }).click();
   }
 

@@ -25,12 +25,13 @@ function mount(component, create) {
   return Object.assign(mounted.get(parentElement), { component });
 }
 
-export async function stage(component) {
+/** `create` may make another Plotly widget with the same `show` and `destroy`. */
+export async function stage(component, create = createStage) {
   await loadPlotly();
   const { data } = component;
   const instance = mount(component, (made) => {
     const onClick = (point) => made.component.setTriggerValue("click", point);
-    return createStage(made.root, { config: data.config, onClick: data.clickable ? onClick : undefined });
+    return create(made.root, { config: data.config, onClick: data.clickable ? onClick : undefined });
   });
   if (data.height) instance.root.style.setProperty("--dpviz-height", `${data.height}px`);
   clearTimeout(instance.idle);
@@ -48,9 +49,6 @@ export async function stage(component) {
 export function sliders(component) {
   const instance = mount(component, (made) =>
     createSliders(made.root, (name, stop, settled) => {
-      const isRepeat = made.last?.name === name && made.last.stop === stop && made.last.settled;
-      if (isRepeat && (made.sent || made.waiting)) return; // a key press fires both "input" and "change"
-      made.last = { name, stop, settled };
       made.waiting = { stops: { ...made.waiting?.stops, [name]: stop }, settled };
       send(made);
     }));
