@@ -71,8 +71,9 @@ class PrivateEstimator(BaseEstimator):  # type: ignore[misc]
         """Check the parameters, only then `read` the table, and keep nothing but what the run releases."""
         settings = Settings(**{field.name: getattr(self, field.name) for field in fields(Settings)})
         noise = noise_for(_seed(self.random_state))
-        if self.bounds is not None:
-            Box.of(self.bounds)
+        if self.bounds is not None:  # scalar bounds stretch to fit the bandwidth until the columns are known
+            given = Box.of(self.bounds)
+            settings.unit_bandwidth(given if given.n_columns > 1 else Box.of(self.bounds, np.size(settings.bandwidth)))
 
         table = read()
         box = None if self.bounds is None else Box.of(self.bounds, table.shape[1])

@@ -21,6 +21,7 @@ from dpviz.privacy.queries import Histogram, KernelSum
 _SIZES_SHARE = 0.03
 _EXPECTED_MODES = 5
 _ECHO_RATIO = 10.0
+_STEP_REACH = 0.75  # the share of the way to a mode that a whole step goes, so errors outlast what the pace assumes
 _NOISE_DEVIATIONS = 4.0  # a density under this many is one that noise alone could explain
 _FEWEST_PEOPLE, _LEAST_SHARE = 3.0, 0.002  # and one under these is a few stray rows
 
@@ -68,7 +69,7 @@ def paper_recipe(curator: Curator, settings: Settings) -> ModeResult:
     precision = 1 / (pace.variance + 1e-18)
     modes = group_means(fates, ends, precision)
     # Merged points shared their noise, so their mean is no more certain than each of them.
-    noise_sd = np.sqrt(group_means(fates, pace.variance[:, None], precision)) * bandwidth
+    noise_sd = np.sqrt(group_means(fates, pace.variance[:, None], precision)) * bandwidth / _STEP_REACH
     sizes = np.zeros(0)
     if len(modes):
         sizes = curator.histogram(Histogram(SIZES, sizes_cost, Nearest(modes, bandwidth, lattice=first.lattice))).values

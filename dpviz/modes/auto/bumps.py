@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import chdtri, ndtr
 
-from dpviz.arrays import Floats
+from dpviz.arrays import Flags, Floats
 from dpviz.modes.auto.peaks import Peaks
 from dpviz.modes.density import Density
 
@@ -43,9 +43,9 @@ def smoothed_share(window: float | Floats) -> float | Floats:
 
 def fit_bumps(density: Density, peaks: Peaks, least_width: Floats) -> Bumps:
     """Match each bump to the counts in a window around it, sharing each count among the bumps as EM does."""
-    points, counts = density.points, density.counts.ravel()
-    d = len(points)
-    summits = points[:, peaks.cells].T
+    all_points, all_counts = density.points, density.counts.ravel()
+    d = len(all_points)
+    summits = all_points[:, peaks.cells].T
     cells = np.array(
         [
             np.interp(at, axis[1:] - np.diff(axis) / 2, np.diff(axis))
@@ -59,6 +59,8 @@ def fit_bumps(density: Density, peaks: Peaks, least_width: Floats) -> Bumps:
     centres, blurred = summits, _diagonal(np.maximum(peaks.bandwidths, 0.7 * cells) ** 2)
     masses, inside = np.ones(len(summits)), np.ones(len(summits))
     for _ in range(_ROUNDS):
+        near = _near(density, centres, blurred)
+        points, counts = all_points[:, near], all_counts[near]
         offsets, squares, _, shares = _standardise(points, centres, blurred, masses / inside)
         weights = shares * np.exp(squares * (-0.5 / FIT_WINDOW**2))
         moment_noise = density.noise_sd * np.linalg.norm(weights, axis=1)
@@ -73,11 +75,14 @@ def fit_bumps(density: Density, peaks: Peaks, least_width: Floats) -> Bumps:
         blurred = _tamed((scatter - edge_scatter) / kept, floor, doubt)
         masses = seen / kept ** (d / 2)
 
+    crowded = all_counts > 4 * density.noise_sd
+    near = _near(density, centres, blurred) | crowded
+    points, counts = all_points[:, near], all_counts[near]
     offsets, squares, profiles, shares = _standardise(points, centres, blurred, masses / inside)
     influence = offsets * _influence(squares, shares, masses, FIT_WINDOW, d)[:, None]
-    counted = (squares < _REACH**2) | (counts > 4 * density.noise_sd)
+    counted = (squares < _REACH**2) | crowded[near]
     contrast = _influence(squares, shares, masses, _SKEW_WINDOW, d) - _influence(squares, shares, masses, FIT_WINDOW, d)
-    residuals = counts - profiles.sum(axis=0) * density.volumes.ravel()
+    residuals = counts - profiles.sum(axis=0) * density.volumes.ravel()[near]
     skews = _clear_skews(offsets * contrast[:, None], residuals, np.maximum(counts, 0) + density.noise_sd**2)
     resolved = np.linalg.eigvalsh(blurred / (cells[:, :, None] * cells[:, None]))[:, 0] > _RESOLVED**2
     return Bumps(
@@ -90,6 +95,18 @@ def fit_bumps(density: Density, peaks: Peaks, least_width: Floats) -> Bumps:
         skews=skews * resolved[:, None],
         cells=cells,
     )
+
+
+def _near(density: Density, centres: Floats, covariances: Floats) -> Flags:
+    """The knots in a box around any bump. In three columns they are few among all."""
+    reach = _REACH * np.sqrt(np.einsum("kii->ki", covariances))
+    ends = [
+        np.searchsorted(axis, [at - r, at + r]) for axis, at, r in zip(density.knots, centres.T, reach.T, strict=True)
+    ]
+    near = np.zeros(density.counts.shape, dtype=bool)
+    for box in np.transpose(ends, (2, 0, 1)).tolist():
+        near[tuple(slice(max(first - 1, 0), last + 1) for first, last in box)] = True
+    return near.ravel()
 
 
 def _standardise(points: Floats, centres: Floats, covariances: Floats, masses: Floats) -> tuple[Floats, ...]:

@@ -18,7 +18,7 @@ from dpviz.privacy.queries import Histogram
 # Cells along each side of the focus, by number of columns, at these values of n·ε. Finer cells part close bumps, but
 # each brings its own noise and takes 12 µs to draw it.
 _SIGNALS = (50, 250, 1500, 10_000, 60_000, 600_000)
-_SIDE_CELLS = {1: (16, 36, 100, 200, 300, 500), 2: (8, 13, 34, 54, 66, 84), 3: (5, 8, 14, 17, 20, 24)}
+_SIDE_CELLS = {1: (16, 36, 100, 200, 300, 500), 2: (8, 14, 35, 54, 66, 84), 3: (5, 8, 18, 25, 29, 32)}
 
 
 @dataclass(frozen=True, eq=False)

@@ -13,7 +13,7 @@ from dpviz.modes.density import Density, along_axes, outer
 # Evidence is minus the log of a chance, less these bars. They are set so that flat, empty or one-bump data grows
 # a false mode in about one run in a hundred.
 _PRESENCE_BAR = 4.6
-_LEVEL_GROUND_POWER = 1.5
+_LEVEL_GROUND_POWER = 1.35
 LEAST_DIP = 0.12  # of the peak's height; shallower ripples come from rounded values meeting the grid
 
 
@@ -40,14 +40,18 @@ class Peaks:
     evidence: Floats  # (k,)
 
 
-def landscape(density: Density, bandwidth: Floats) -> Landscape:
+def landscape(density: Density, bandwidth: Floats, *, flat_has_a_top: bool = False) -> Landscape:
+    """The highest peak has no saddle. It must stand out from the low ground instead, unless `flat_has_a_top`."""
     smoothers = density.smoothers(bandwidth)
     grid = along_axes(smoothers, density.counts)
     heights = grid.ravel()
     summits, basins = climb_grid(grid)
-    saddles, elders = find_saddles(grid, basins, len(summits))
+    # In one column a saddle is the lowest of many noisy values; with more, a path goes round the worst of them.
+    has_detours = grid.ndim > 1
+    noise_field = density.noise_sd**2 * outer([np.sum(matrix**2, axis=1) for matrix in smoothers])
+    saddles, elders = find_saddles(grid, basins, len(summits), land=grid > np.sqrt(noise_field) * has_detours)
     order = np.argsort(heights)
-    saddles[0] = order[grid.size // 4]  # the highest peak has no saddle, and must stand out from the low ground
+    saddles[0] = NO_PEAK if flat_has_a_top else order[grid.size // 4]
     top = heights[summits]
     ground = np.where(saddles == NO_PEAK, 0, np.maximum(heights[saddles], 0) * ridge_sag(grid, summits, saddles))
     rise = top - ground
@@ -55,23 +59,23 @@ def landscape(density: Density, bandwidth: Floats) -> Landscape:
     # A row shared between two knots makes their counts vary less, and together.
     together = [convolve1d(matrix, [1 / 6, 2 / 3, 1 / 6], mode="nearest") * matrix for matrix in smoothers]
     sampling = np.maximum(along_axes(together, density.counts).ravel()[summits], 0)
-    noise = density.noise_sd**2 * outer([np.sum(matrix**2, axis=1) for matrix in smoothers]).ravel()[summits]
+    noise = noise_field.ravel()[summits]
     own_weight = outer([matrix.max(axis=1) for matrix in smoothers]).ravel()
     laplace_scale = own_weight[summits] * density.noise_sd / np.sqrt(2)
     # Were the peak only a ripple, the true height here would be a little over the saddle's.
     variance = noise + sampling * (1 - 0.6 * np.clip(rise, 0, np.abs(top)) / (np.abs(top) + 1e-300))
-    # Only in one column is a saddle the lowest of many noisy values; with more, a path goes round the worst.
-    dip_variance = variance * np.where(ground > 0, 1.8 if grid.ndim == 1 else 1.25, 1.0)
+    dip_variance = variance * np.where(ground > 0, 1.25 if has_detours else 1.8, 1.0)
 
     # Noise makes peaks on level ground and not on slopes, so what counts is how much ground is at about this height.
     chances = np.append(0, np.cumsum((own_weight * density.volumes.ravel())[order]))
-    band = np.searchsorted(heights[order], ground + np.array([[-1.0], [1.0]]) * np.sqrt(variance))
+    level = ground if has_detours else ground + rise / 2
+    band = np.searchsorted(heights[order], level + np.array([[-1.0], [1.0]]) * np.sqrt(variance))
     level_ground = np.maximum(chances[band[1]] - chances[band[0]], 1)
     presence = surprise(top, noise + 0.3 * sampling, laplace_scale) - np.log(chances[-1]) - _PRESENCE_BAR
     dip = surprise(rise, dip_variance, laplace_scale)
     # Where the scale is so fine that whole slopes ripple, each of those ripples is one more chance.
     ripples = np.count_nonzero((presence > 0) & (dip < 1))
-    dip -= _LEVEL_GROUND_POWER * np.log(level_ground + 3 * ripples)
+    dip -= (_LEVEL_GROUND_POWER if has_detours else 2) * np.log(level_ground + 3 * ripples)
     evidence = np.minimum(presence, dip)
     evidence[rise <= LEAST_DIP * np.abs(top)] = -np.inf
     return Landscape(bandwidth, summits, evidence, elders, basins)

@@ -23,7 +23,7 @@ from dpviz.privacy.curator import Curator
 
 # The histogram's share of the budget at these values of n·ε. With little, finding the hills takes nearly all;
 # with plenty, their tops are cheap to place and the rest buys faint hills.
-_SIGNALS, _HISTOGRAM_SHARES = (100, 200, 1000, 3000), (0.95, 0.6, 0.55, 0.7)
+_SIGNALS, _HISTOGRAM_SHARES = (100, 200, 1000, 2500, 10_000), (0.95, 0.6, 0.55, 0.8, 0.7)
 
 _FINEST_SCALE, _SCALE_RATIO, _COARSEST_SCALE = 0.45, 1.5, 0.2  # the first in cells, the last of a side's knots
 _GRID_ERROR = 0.03  # in cells: how far the grid alone can put a bump's centre off
@@ -73,10 +73,11 @@ def _find_peaks(picture: Picture, bandwidth: Floats | None, settings: Settings) 
     if bandwidth is None:
         n_scales = np.log(_COARSEST_SCALE * min(density.counts.shape) / _FINEST_SCALE) / np.log(_SCALE_RATIO)
         scales = _FINEST_SCALE * _SCALE_RATIO ** np.arange(int(n_scales) + 1)
-        bandwidths = np.unique(np.maximum(scales[:, None] * picture.cell, picture.least_width), axis=0)
-    else:
-        bandwidths = bandwidth[None]
-    peaks = at_least([landscape(density, width) for width in bandwidths], settings.n_modes or 0)
+        widths = np.unique(np.maximum(scales[:, None] * picture.cell, picture.least_width), axis=0)
+        landscapes = [landscape(density, width) for width in widths]
+    else:  # a wide enough kernel flattens any data, and its user still expects the one mode
+        landscapes = [landscape(density, bandwidth, flat_has_a_top=True)]
+    peaks = at_least(landscapes, settings.n_modes or 0)
 
     summits, radius = density.points[:, peaks.cells].T, or_auto(settings.suppression_radius, 0.0)
     kept: list[int] = []

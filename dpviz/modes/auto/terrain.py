@@ -1,11 +1,10 @@
 """Peaks, basins and saddles of heights on a grid. Cells are flat indices."""
 
-from functools import lru_cache
 from itertools import product
 
 import numpy as np
 
-from dpviz.arrays import Floats, Ints
+from dpviz.arrays import Flags, Floats, Ints
 
 NO_PEAK = -1
 
@@ -37,14 +36,13 @@ def follow(pointers: Ints) -> Ints:
     return pointers
 
 
-def find_saddles(grid: Floats, basins: Ints, n_peaks: int) -> tuple[Ints, Ints]:
-    """Flood from the top down. Each peak gets the cell where it first meets a higher one, and the peak beyond it."""
-    heights, (here, there) = grid.ravel(), _neighbours(grid.shape)
+def find_saddles(grid: Floats, basins: Ints, n_peaks: int, land: Flags) -> tuple[Ints, Ints]:
+    """Flood the `land` from the top down. Each peak gets the cell where it first meets a higher one, and that peak."""
+    heights, (here, there) = grid.ravel(), _touching(land)
     border = basins[here] != basins[there]
     here, there = here[border], there[border]
     passes = np.where(heights[here] < heights[there], here, there)
-    order = np.flatnonzero(heights[passes] > 0)
-    order = order[np.argsort(-heights[passes[order]])]
+    order = np.argsort(-heights[passes])
     pairs = np.sort([basins[here[order]], basins[there[order]]], axis=0)
     highest = np.sort(np.unique(pairs[0] * n_peaks + pairs[1], return_index=True)[1])
 
@@ -62,14 +60,13 @@ def _leader(leaders: list[int], peak: int) -> int:
     return peak
 
 
-@lru_cache(maxsize=8)
-def _neighbours(shape: tuple[int, ...]) -> tuple[Ints, Ints]:
-    """Each pair of cells that touch, corners included, once."""
-    cells = np.arange(np.prod(shape)).reshape(shape)
-    kept = {-1: slice(1, None), 0: slice(None), 1: slice(None, -1)}
-    steps = [step for step in product((-1, 0, 1), repeat=len(shape)) if step > (0,) * len(shape)]
-    here, there = ([cells[tuple(kept[sign * move] for move in step)].ravel() for step in steps] for sign in (1, -1))
-    return np.concatenate(here), np.concatenate(there)
+def _touching(land: Flags) -> tuple[Ints, Ints]:
+    """Each pair of cells of `land` that touch, corners included, once."""
+    padded = np.full([side + 2 for side in land.shape], -1)
+    padded[(slice(1, -1),) * land.ndim][land] = cells = np.flatnonzero(land)
+    steps = np.array([step for step in product((-1, 0, 1), repeat=land.ndim) if step > (0,) * land.ndim])
+    beside = padded.ravel()[np.flatnonzero(padded >= 0) + (steps @ padded.strides)[:, None] // padded.itemsize]
+    return np.broadcast_to(cells, beside.shape)[beside >= 0], beside[beside >= 0]
 
 
 def ridge_sag(grid: Floats, summits: Ints, saddles: Ints) -> Floats:
