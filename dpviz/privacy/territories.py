@@ -41,13 +41,14 @@ class Shells:
 
 @dataclass(frozen=True, eq=False)
 class Borders:
-    """A row near the border of its two nearest sites goes to the cell of that pair, any other to its own site's.
+    """A row near the border with the next nearest territory goes to the cell of that pair, any other to its own's.
 
-    The cells are the lower triangle of a k × k table, row by row.
+    The cells are the lower triangle of a g × g table, row by row.
     """
 
     sites: Sites
-    width: float  # of the strip along the border, as a share of the distance between the two sites
+    cells: Ints  # (k,): each site's territory
+    widths: Floats  # (g, g): of the strip along each border, in units of the scale
 
 
 AroundSites = Territories | Shells | Borders
@@ -78,12 +79,13 @@ def cell_of(partition: AroundSites, points: Floats) -> Ints:
     if isinstance(partition, Shells):
         first = site * (partition.edges.shape[1] + 1)
         return sum((own > edge[site] for edge in partition.edges.T**2), start=first)
-    squares[everyone, site] = np.inf
+    home = partition.cells[site]
+    squares[home[:, None] == partition.cells] = np.inf
     second = squares.argmin(axis=1)
-    near = squares[everyone, second] - own < partition.width * cdist(centres, centres, "sqeuclidean")[site, second]
-    other = np.where(near, second, site)
-    later = np.maximum(site, other)
-    return np.asarray(later * (later + 1) // 2 + np.minimum(site, other))
+    margins = partition.widths[np.ix_(partition.cells, partition.cells)] * cdist(centres, centres)
+    other = np.where(squares[everyone, second] - own < margins[site, second], partition.cells[second], home)
+    later = np.maximum(home, other)
+    return np.asarray(later * (later + 1) // 2 + np.minimum(home, other))
 
 
 def weights_around_sites(rows: Rows, partition: AroundSites) -> Exact:
@@ -96,12 +98,10 @@ def weights_around_sites(rows: Rows, partition: AroundSites) -> Exact:
 
 def n_cells(partition: AroundSites) -> int:
     k = len(partition.sites.centres)
-    match partition:
-        case Territories():
-            if partition.cells.shape != (k,) or partition.cells.min() < 0:
-                raise ValueError("Each site needs a cell.")  # refused here, or a row at that site would be what fails
-            return int(partition.cells.max()) + 1
-        case Shells():
-            return k * int(partition.edges.shape[1] + 1)
-        case Borders():
-            return k * (k + 1) // 2
+    if isinstance(partition, Shells):
+        g, fits = k * (partition.edges.shape[1] + 1), len(partition.edges) == k
+    else:
+        g, fits = int(partition.cells.max()) + 1, partition.cells.shape == (k,) and partition.cells.min() >= 0
+    if not fits:  # refused here, or only a row at the faulty site would make it fail
+        raise ValueError("Each site needs its own cell or edges.")
+    return g * (g + 1) // 2 if isinstance(partition, Borders) else g

@@ -1,6 +1,6 @@
 """Joining the patches that are pieces of one bump, which shows in the crowd along the border between them."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -10,32 +10,39 @@ from dpviz.modes.many_columns.probe import Probe
 from dpviz.privacy.territories import Borders
 
 _STRIP = 0.3  # the width of a border, as a share of the distance between the two centres
-_READABLE_NOISES, _READABLE_PEOPLE = 20.0, 20.0  # what a patch must weigh for its borders to be worth counting
+_READABLE_NOISES, _READABLE_PEOPLE = 16.0, 20.0  # what a patch must weigh for its borders to be worth counting
+_FIRST_LOOK = 0.65  # of the share for joining
 
-# Fill is the density on a border, as a share of what it would be between the halves of a flat block. It is 1.3 between
-# the halves of a Gaussian, and 0.43, 0.18 and 0.05 between two Gaussians that are 4, 5 and 6 deviations apart.
-_LEAST_FILL = 0.5
-_MOST_EXPOSED = 2.8  # a group with more fill than this on all its borders together is inside something larger
 _LEAN = 1.5  # in noise deviations: the benefit of the doubt that nearness gives to joining, and distance to not
+_SAME_SPOT = 2.0  # in one column's deviations; two Gaussians this near have no dip between them
+
+
+@dataclass(frozen=True)
+class _Bars:
+    """What it takes to join two groups.
+
+    Fill is the density on a border, as a share of what it is between the halves of a flat block. It is 1.3 between the
+    halves of a Gaussian, and about 0.5, 0.25 and 0.1 between two Gaussians that are 4, 5 and 6 deviations apart.
+    """
+
+    fill: float
+    exposure: float  # a group with more fill than this on all its borders together is inside something larger
+    margin: float  # in noise deviations, by which either must be passed
+
+
+_FIRST, _SECOND = _Bars(0.65, 2.8, 0.0), _Bars(0.55, 1.4, 1.0)
 
 
 def join_pieces(probe: Probe, patches: Patches, share: float, fewest: int) -> tuple[Patches, Ints]:
     """The patches, of which at least `fewest` remain, and the bump that each is part of."""
-    scale = probe.scale
-    readable = patches.masses.sum() / (_READABLE_NOISES * probe.count_noise(share) + _READABLE_PEOPLE)
+    scale, first = probe.scale, _FIRST_LOOK * share
+    readable = patches.masses.sum() / (_READABLE_NOISES * probe.count_noise(first) + _READABLE_PEOPLE)
     near = patches.gaps(scale) < 2 * _telling_distance(patches, probe.n_columns)
     patches = patches.pooled(join_cheapest(patches, scale, max(round(readable), fewest), near), scale)
-
-    answer = probe.tally(Borders(probe.sites(patches), _STRIP), share)
-    counts = np.zeros((len(patches), len(patches)))
-    counts[np.tril_indices(len(patches))] = answer.values
-    inner, crowds = np.diag(counts), np.tril(counts, -1) + np.tril(counts, -1).T
-    gaps = patches.gaps(scale)
-    # Two patches with a third between them have no border, so their count would add only noise.
-    adjacent = (gaps**2 < np.min(gaps[:, None] ** 2 + gaps**2, axis=2)) | (crowds > 3 * answer.noise_sd)
-    crowds *= adjacent
-    patches = replace(patches, masses=np.maximum(inner + crowds.sum(axis=1) / 2, answer.noise_sd))
-    return patches, _group(patches, scale, crowds, adjacent * answer.noise_sd)
+    groups = np.arange(len(patches))
+    # Among small pieces a border is narrow, and shares its rows with other borders. The second look has neither fault.
+    patches, groups = _look(probe, patches, groups, first, _FIRST)
+    return _look(probe, patches, groups, share - first, _SECOND)
 
 
 def join_cheapest(patches: Patches, scale: Floats, wanted: int, allowed: Flags) -> Ints:
@@ -51,20 +58,43 @@ def join_cheapest(patches: Patches, scale: Floats, wanted: int, allowed: Flags) 
     return groups
 
 
-def _group(patches: Patches, scale: Floats, crowds: Floats, crowd_sd: Floats) -> Ints:
+def _look(probe: Probe, patches: Patches, groups: Ints, share: float, bars: _Bars) -> tuple[Patches, Ints]:
+    """Count the people on the borders between the groups. Returns better masses, and the groups after joining."""
+    pools = patches.pooled(groups, probe.scale)
+    gaps = pools.gaps(probe.scale)
+    answer = probe.tally(Borders(probe.sites(patches), groups, _STRIP * np.where(gaps < np.inf, gaps, 0)), share)
+    counts = np.zeros(gaps.shape)
+    counts[np.tril_indices(len(pools))] = answer.values
+    inner, crowds = np.diag(counts), np.tril(counts, -1) + np.tril(counts, -1).T
+    # Two groups with a third between them have no border, so their count would add only noise.
+    adjacent = (gaps**2 < np.min(gaps[:, None] ** 2 + gaps**2, axis=2)) | (crowds > 3 * answer.noise_sd)
+    crowds *= adjacent
+    masses = np.maximum(inner + crowds.sum(axis=1) / 2, answer.noise_sd)
+    patches = replace(patches, masses=(patches.masses + 1e-9) / (pools.masses + 1e-9)[groups] * masses[groups])
+    variances = adjacent * answer.noise_sd**2
+    return patches, _group(replace(pools, masses=masses), probe.scale, crowds, variances, bars)[groups]
+
+
+def _group(patches: Patches, scale: Floats, crowds: Floats, variances: Floats, bars: _Bars) -> Ints:
+    """Join the two groups with the fullest border, for as long as any two pass the bars."""
     per_length = 1 / (_STRIP * patches.gaps(scale) + 1e-30)
-    densities, variances = crowds * per_length, (crowd_sd * per_length) ** 2
+    sampling = np.maximum(crowds, 0)
+    borders = np.array([crowds, variances, crowds * per_length, variances * per_length**2, sampling * per_length**2])
     groups = np.arange(len(patches))
     while groups.max() > 0:
         pools, members = patches.pooled(groups, scale), membership(groups)
         gaps, others = pools.gaps(scale), ~np.eye(len(pools), dtype=bool)
-        unit = np.where(others, gaps, 0) / np.sqrt(np.outer(pools.masses + 1, pools.masses + 1))
-        nearness = np.tanh(-2 * np.log(gaps / _telling_distance(pools, len(scale)) + 1e-30))
-        fill = unit * (members @ densities @ members.T + _LEAN * nearness * np.sqrt(members @ variances @ members.T))
+        crowd, crowd_noise, density, density_noise, density_sampling = members @ borders @ members.T * others
 
-        shared = members @ crowds @ members.T * others
-        is_inside = shared.sum(axis=1) > _MOST_EXPOSED * _STRIP * pools.masses
-        joinable = (fill > _LEAST_FILL) | (is_inside[:, None] & (shared == shared.max(axis=1, keepdims=True)))
+        # A dip that sampling could have made is no dip.
+        nearness = np.tanh(-2 * np.log(gaps / _telling_distance(pools, len(scale)) + 1e-30))
+        density += np.sqrt(density_sampling) + (_LEAN * nearness - bars.margin) * np.sqrt(density_noise)
+        fill = density * np.where(others, gaps, 0) / np.sqrt(np.outer(pools.masses + 1, pools.masses + 1))
+        exposed = np.maximum(crowd.sum(axis=1), 0)
+        exposed += np.sqrt(exposed) - bars.margin * np.sqrt(crowd_noise.sum(axis=1))
+        is_inside = exposed > bars.exposure * _STRIP * pools.masses
+
+        joinable = (fill > bars.fill) | (is_inside[:, None] & (crowd == crowd.max(axis=1, keepdims=True)))
         joinable |= gaps < _SAME_SPOT * np.minimum.outer(pools.radii, pools.radii) / np.sqrt(len(scale))
         if not np.any(joinable & others):
             break
@@ -72,13 +102,9 @@ def _group(patches: Patches, scale: Floats, crowds: Floats, crowd_sd: Floats) ->
     return groups
 
 
-_SAME_SPOT = 2.0
-_T0, _T1 = 0.7, 2.8
-
-
 def _telling_distance(patches: Patches, n_columns: int) -> Floats:
     """Pieces of one bump are usually nearer than this, and separate bumps further."""
-    return np.asarray((_T0 + _T1 / np.sqrt(n_columns)) * np.sqrt(np.outer(patches.radii, patches.radii)))
+    return np.asarray((0.7 + 2.8 / np.sqrt(n_columns)) * np.sqrt(np.outer(patches.radii, patches.radii)))
 
 
 def _with_best_joined(groups: Ints, scores: Floats) -> Ints:
