@@ -58,6 +58,12 @@ def ascend(curator: Curator, first: KernelSum, costs: Sequence[Cost], pace: Pace
     return Climb(np.array(path), np.array(noise))
 
 
+def secant(last_shift: Floats, last_move: Floats, shift: Floats) -> tuple[Floats, Floats]:
+    """For each point, how much its shift fell per unit of its last move, and that move's squared length."""
+    moved = np.sum(last_move**2, axis=1)
+    return np.sum((last_shift - shift) * last_move, axis=1) / np.maximum(moved, 1e-300), moved
+
+
 def _square_roots(points: Floats) -> tuple[Floats, Floats]:
     """Σ^(−1/2) and Σ^(1/2), for Σ the kernel between the points."""
     values, vectors = np.linalg.eigh(np.exp(-0.5 * cdist(points, points, "sqeuclidean")))

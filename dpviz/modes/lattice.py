@@ -8,7 +8,7 @@ _MANY_ROWS = 20_000
 
 
 def lattice_for(spacing: Floats, count: float) -> Floats | None:
-    """A lattice no wider than `spacing`. With few rows a much finer one costs nothing, and with many columns none pays."""
+    """A lattice no wider than `spacing`. With few rows a finer one costs nothing; with many columns none pays."""
     if len(spacing) > limits.MAX_GRID_COLUMNS:
         return None
     if count <= _MANY_ROWS:

@@ -4,7 +4,7 @@ import numpy as np
 
 from dpviz.arrays import Flags, Floats
 from dpviz.kernels import gradient_gain, gradient_polynomial
-from dpviz.modes.ascent import Reading
+from dpviz.modes.ascent import Reading, secant
 
 DEFAULT_CLIP = 0.45
 DENSITY_WEIGHT = 0.45  # the density needs less precision than the gradient, so it takes less of the clip bound
@@ -65,11 +65,9 @@ class MeanShiftPace:
         if self._fixed_size is not None or self._last is None:
             self._size[:] = (self._fixed_size or 1.2) / np.sqrt(steepest)
             return
-        last_shift, last_move = self._last
-        moved = np.sum(last_move**2, axis=1)
-        slope = np.sum((last_shift - shift) * last_move, axis=1) / np.maximum(moved, 1e-300)
-        secant = np.clip(1 / np.maximum(slope, 1e-9), 1 / steepest, 1.9)
-        self._size = np.where(np.sqrt(moved) > 5 * shift_sd * self._size + 1e-4, secant, self._size)
+        slope, moved = secant(*self._last, shift)
+        ideal = np.clip(1 / np.maximum(slope, 1e-9), 1 / steepest, 1.9)
+        self._size = np.where(np.sqrt(moved) > 5 * shift_sd * self._size + 1e-4, ideal, self._size)
 
     def _average_density(self, reading: Reading, keep: float | Floats) -> None:
         fresh = reading.density_sd**2

@@ -5,7 +5,7 @@ from functools import cache
 import numpy as np
 
 from dpviz.arrays import Floats
-from dpviz.modes.ascent import Reading
+from dpviz.modes.ascent import Reading, secant
 from dpviz.modes.auto.bumps import Bumps
 from dpviz.privacy.pulls import lengths, pulls
 from dpviz.privacy.queries import KernelSum
@@ -87,10 +87,8 @@ class NewtonPace:
         return expected, np.einsum("kdkq,keq->kde", vectors, scores)
 
     def _stiffen(self, shift: Floats, variance: Floats) -> None:
-        """Real peaks can be sharper than their bump. Where the last move was clear of the noise, it shows by how much."""
+        """Real peaks can be sharper than their bump. A move that was clear of the noise shows by how much."""
         if self._last is None:
             return
-        last_shift, last_move = self._last
-        moved = np.sum(last_move**2, axis=1)
-        slope = np.sum((last_shift - shift) * last_move, axis=1) / np.maximum(moved, 1e-300)
+        slope, moved = secant(*self._last, shift)
         self._stiffness = np.where(moved > 50 * variance.sum(axis=1) + 1e-6, np.clip(slope, 0.5, 20), self._stiffness)

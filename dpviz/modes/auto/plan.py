@@ -45,7 +45,7 @@ def plan_ascent(
     d, deviations = bumps.centres.shape[1], bumps.deviations
     epsilon, delta = budget.epsilon_left, budget.delta
     if bandwidth is None:
-        ruled_out = _WINDOWS < np.minimum((least_width / deviations).max(axis=1, keepdims=True), _WINDOWS[0])
+        ruled_out = np.minimum((least_width / deviations).max(axis=1, keepdims=True), _WINDOWS[0]) > _WINDOWS
     else:
         misfit = np.abs(np.log(bandwidth / deviations).mean(axis=1, keepdims=True) - np.log(_WINDOWS))
         ruled_out = misfit > misfit.min(axis=1, keepdims=True)
