@@ -13,7 +13,7 @@ from dpviz.charts.escaping import plotly_text
 from dpviz.data.dates import MILLISECONDS_A_DAY, date_text
 from dpviz.release.record import Column, Field, Outcome
 
-_FAINT = 0.02  # of the picture's peak; the view opens on what is above it
+_FAINT = 0.04  # of the picture's peak; the view opens on what is above it
 _NAMED = 12  # more labels than this would hide each other
 
 
@@ -50,7 +50,15 @@ def _drawn(values: ArrayLike, column: Column) -> Any:
 
 def _axis(column: Column, view: tuple[float, float]) -> dict[str, Any]:
     kind = "date" if column.is_date else "linear"
-    return {"title": plotly_text(column.name), "type": kind, "range": _drawn(view, column), "zeroline": False}
+    return {
+        "title": plotly_text(column.name),
+        "type": kind,
+        "range": _drawn(view, column),
+        "zeroline": False,
+        "showgrid": False,
+        "showline": True,
+        "ticks": "outside",
+    }
 
 
 def _view(outcome: Outcome, i: int) -> tuple[float, float]:
@@ -81,10 +89,10 @@ def _picture(columns: Sequence[Column], picture: Field) -> Any:
     return go.Contour(
         x=axes[0],
         y=axes[1],
-        z=_grid(picture).T.tolist(),
-        colorscale=[[0, palette.translucent(palette.PRIVATE, 0)], [1, palette.translucent(palette.PRIVATE, 0.16)]],
-        contours={"start": 0.08, "end": 0.92, "size": 0.12},
-        line={"color": palette.translucent(palette.PRIVATE, 0.3), "width": 0.7},
+        z=np.sqrt(_grid(picture)).round(3).T.tolist(),  # the root keeps small crowds visible beside large ones
+        colorscale=[[0, palette.translucent(palette.PRIVATE, 0)], [1, palette.translucent(palette.PRIVATE, 0.17)]],
+        contours={"start": 0.22, "end": 0.94, "size": 0.12},
+        line={"color": palette.translucent(palette.PRIVATE, 0.4), "width": 0.8},
         showscale=False,
         hoverinfo="skip",
     )

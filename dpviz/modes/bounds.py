@@ -26,7 +26,7 @@ _COUNT_SHARE, _LEAST_SHARE, _USUAL_SHARE, _MOST_SHARE = 0.02, 0.02, 0.25, 0.5  #
 # Histograms are sized by people × ε, which is the whole crowd in units of the noise's scale.
 _TO_ZOOM, _TO_SEE_THE_BULK, _TO_SEE_THE_TAILS = 60.0, 200.0, 1500.0
 
-_POWERS = 4.0 ** np.arange(-100, 101)  # about 1e-60 to 1e60; anything smaller is 0
+_POWERS = np.power(4.0, np.arange(-100, 101), dtype=np.float64)  # about 1e-60 to 1e60; anything smaller is 0
 _ZOOM_CELLS = (192, 512, 2048, 2048)  # a column that is still narrow after two zooms is likely constant
 _COARSE_CELLS = 24
 _CONSTANT = 1e-6  # a column's width as a share of its value, under which a closer look is not worth a refusal
@@ -149,7 +149,7 @@ class _Search:
         for width in (1, 2, 4, 8):
             ceiling = _noise_ceiling(width, _window_sums(surprise, width) / width) / epsilon
             clear = _window_sums(counts, width) > np.maximum(ceiling, _NEGLIGIBLE_SHARE * self._count)
-            occupied += [start + int(np.argmax(counts[start : start + width])) for start in np.flatnonzero(clear)]
+            occupied += [int(start + np.argmax(counts[start : start + width])) for start in np.flatnonzero(clear)]
         if not occupied:
             raise TooLittleDataError(self._column)
         first, last = min(occupied), max(occupied)

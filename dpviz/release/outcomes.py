@@ -3,6 +3,8 @@
 import platform
 from importlib.metadata import version
 
+import numpy as np
+
 from dpviz.arrays import Floats
 from dpviz.modes.density import Density
 from dpviz.modes.regression.result import BranchResult
@@ -20,20 +22,24 @@ def outcome_of(request: Request, result: Result) -> Outcome:
     stages, picture = _stages(result.spending), _picture(result.density)
     if request.kind == "stand-in":
         assert result.density is not None
-        crowd = _field(result.density, crowd_in(result.density).round(2))
+        crowd = _field(result.density, crowd_in(result.density, result.noisy_count).round(2))
         return Outcome(bounds, stages, software, picture=picture, crowd=crowd)
+    # JSON has no infinity, and a margin as wide as the box already says that nothing is known.
+    widths = result.box.widths
     if isinstance(result, BranchResult):
-        curves = tuple(Curve(_plain(b.x), _plain(b.y), _plain(b.radii), round(b.size)) for b in result.branches)
+        curves = tuple(
+            Curve(_plain(b.x), _plain(b.y), _plain(np.fmin(b.radii, widths[1])), round(b.size)) for b in result.branches
+        )
         return Outcome(bounds, stages, software, branches=curves, picture=picture)
     assert isinstance(result, ModeResult)
-    found = zip(result.modes, result.radii, result.sizes, strict=True)
+    found = zip(result.modes, np.fmin(result.radii, widths), result.sizes, strict=True)
     modes = tuple(Mode(_plain(position), _plain(radii), round(size)) for position, radii, size in found)
     return Outcome(bounds, stages, software, modes=modes, picture=picture)
 
 
 def _stages(spending: Spending) -> tuple[Stage, ...]:
     return tuple(
-        Stage(name, epsilon, tuple(dict.fromkeys(c.mechanism for c in spending.charges if c.stage == name)))
+        Stage(name, float(epsilon), tuple(dict.fromkeys(c.mechanism for c in spending.charges if c.stage == name)))
         for name, epsilon in spending.epsilon_by_stage().items()
     )
 
@@ -41,7 +47,7 @@ def _stages(spending: Spending) -> tuple[Stage, ...]:
 def _picture(density: Density | None) -> Field | None:
     if density is None or len(density.knots) > 2:
         return None
-    heights = density.smooth().clip(min=0)
+    heights = np.nan_to_num(density.smooth()).clip(min=0)
     return _field(density, (heights / (heights.max() or 1)).round(3))
 
 

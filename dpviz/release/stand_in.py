@@ -13,9 +13,10 @@ from dpviz.release.record import Release
 _SCALES = (0.0, 0.7, 1.5, 3.0)  # of smoothing, in cells: sharp spikes stand out at the first, thin plains at the last
 _SURE, _LIKELY = 4.5, 1.5  # in deviations of the smoothed noise
 _SURE_ALONE = 8.0  # one Laplace draw has a longer tail than an average of several
+_HEAP, _FEWEST_IN_A_HEAP = 6.0, 10  # two knots with this many times the people of their neighbours are one value
 
 
-def crowd_in(density: Density) -> Floats:
+def crowd_in(density: Density, noisy_count: float) -> Floats:
     """The people at each knot. Rounding negative noise up to 0 would fill the empty space with false rows."""
     counts = density.counts
     crowd, unclaimed = np.zeros_like(counts), np.ones(counts.shape, dtype=bool)
@@ -29,7 +30,8 @@ def crowd_in(density: Density) -> Floats:
         unclaimed &= ~claimed
     if crowd.sum() < limits.SIMULATED_ROWS_RANGE[0]:
         raise InputError("There is too little data for stand-in data at this ε: nothing stood out from the noise.")
-    return crowd
+    # Cells were kept for being high, which inflates their total; but the count is noisy too.
+    return crowd * float(np.clip(noisy_count / crowd.sum(), 0.8, 1.05))
 
 
 def stand_in_dataset(release: Release) -> Dataset:
@@ -44,12 +46,24 @@ def stand_in_dataset(release: Release) -> Dataset:
     cells = np.searchsorted(np.cumsum(people) / people.sum(), (rng.permutation(n_rows) + 0.5) / n_rows)
     columns = []
     for axis, index in zip(axes, np.unravel_index(cells, [len(axis) for axis in axes]), strict=True):
-        edges = np.concatenate([axis[:1], (axis[:-1] + axis[1:]) / 2, axis[-1:]])
-        columns.append(rng.uniform(edges[index], edges[index + 1]))
+        starts, ends = _cell_sides(axis, np.bincount(index, minlength=len(axis)).astype(np.float64))
+        columns.append(rng.uniform(starts[index], ends[index]))
     low, high = np.array(outcome.bounds).T
     dates = tuple(column.name for column in request.columns if column.is_date)
     values = np.column_stack(columns).clip(low, high)
     return Dataset(f"Stand-in for {release.dataset}", "stand-in", request.names, values, low, high, date_columns=dates)
+
+
+def _cell_sides(knots: Floats, people: Floats) -> tuple[Floats, Floats]:
+    """Where each knot's rows may lie. People heaped on one value are put back on one value, as real ties would be."""
+    edges = np.concatenate([knots[:1], (knots[:-1] + knots[1:]) / 2, knots[-1:]])
+    starts, ends = edges[:-1].copy(), edges[1:].copy()
+    # One value is shared between the two knots around it, in the proportion that gives its position away.
+    pairs, padded = people[:-1] + people[1:], np.pad(people, 1)
+    for first in np.flatnonzero((pairs > _HEAP * (padded[:-3] + padded[3:])) & (pairs >= _FEWEST_IN_A_HEAP)):
+        pair = slice(first, first + 2)
+        starts[pair] = ends[pair] = np.average(knots[pair], weights=people[pair])
+    return starts, ends
 
 
 def _noise_left(scale: float) -> float:

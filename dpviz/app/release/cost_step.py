@@ -12,6 +12,7 @@ from dpviz.app.release.job import spend_button
 from dpviz.app.release.meter import budget_meter
 from dpviz.app.release.question_step import Question
 from dpviz.app.shell import input_errors_shown
+from dpviz.charts.escaping import markdown_text
 from dpviz.modes.settings import Settings
 from dpviz.release.accounts import DEFAULT_BUDGET_DELTA, Account, account_for, stand_in_among
 from dpviz.release.ledger import Ledger
@@ -24,14 +25,15 @@ _USUAL_STAND_IN_PERCENT = 25
 
 
 def cost_step(ledger: Ledger, upload: Upload, question: Question | None) -> None:
-    name = upload.payer.name
-    existing = ledger.account(name)
+    existing = ledger.account(upload.payer.name)
     if existing and existing.left.epsilon < Decimal(str(limits.EPSILON_RANGE[0])):
         budget_meter(existing)
         st.warning("This data set’s budget is spent, so it can have no more releases. Past ones reopen for free.")
         return
-    account, cost = _amounts(name, existing, question.saved.settings if question and question.saved else Settings())
+    account, cost = _amounts(upload, existing, question.saved.settings if question and question.saved else Settings())
     budget_meter(account, cost)
+    for other in [] if existing else ledger.names_for(upload.payer.header_key):
+        st.caption(markdown_text(f"“{other}” has the same header. If it holds the same people, use that name."))
     st.markdown(f"A guess at whether any one person is in the data will be right **at best {statements.odds(cost)}**.")
     if not (upload.unit and question):
         st.button("Release", disabled=True, width="stretch")
@@ -39,29 +41,33 @@ def cost_step(ledger: Ledger, upload: Upload, question: Question | None) -> None
         return
 
     payer = replace(upload.payer, epsilon=float(account.budget.epsilon), delta=float(account.budget.delta))
-    upload = replace(upload, payer=payer)
+    unit, upload = upload.unit, replace(upload, payer=payer)
     typed = {"epsilon": float(cost.epsilon), "delta": float(cost.delta)}
-    request = release_request(question.task, question.columns, upload.unit, typed, question.saved)
+    if question.n_modes is not None:
+        typed["n_modes"] = question.n_modes
+    request = release_request(question.task, question.columns, unit, typed, question.saved)
     account.check(request)
-    spend_button(f"Spend ε = {statements.number(cost.epsilon)} and release", ledger, upload, request, primary=True)
+    spend_button(f"Spend ε = {statements.number(cost.epsilon)} and release", "primary", ledger, upload, request)
     st.caption("Each press is a new charge, and is never refunded.")
     if len(question.columns) <= limits.MAX_GRID_COLUMNS:
         with st.popover("Try settings on stand-in data first", type="tertiary"):
             _stand_in_offer(ledger, upload, question, account)
 
 
-def _amounts(name: str, existing: Account | None, settings: Settings) -> tuple[Account, Amount]:
+def _amounts(upload: Upload, existing: Account | None, settings: Settings) -> tuple[Account, Amount]:
     """The account, as it would be opened if it is new, and the cost that is asked of it."""
     places = st.columns(1 if existing else 2)
     folded = st.popover("δ, the allowance for exceptions", type="tertiary")
     total = total_delta = None
     if existing is None:
         why = "For all releases of this data set together. It can never be changed."
-        total = _number(places[0], "Total ε, set once", _USUAL_TOTAL, limits.EPSILON_RANGE, name, why)
-        total_delta = _number(folded, "Total δ, set once", DEFAULT_BUDGET_DELTA, limits.DELTA_RANGE, name, why)
-    account = account_for(name, existing, total, total_delta)
-    # Keyed by what they start from, so that a release or a settings file brings fresh suggestions.
-    key, left = f"{name} {account.spent} {settings.epsilon} {settings.delta}", account.left
+        total = _number(places[0], "Total ε, set once", _USUAL_TOTAL, limits.EPSILON_RANGE, upload.identity, why)
+        total_delta = _number(
+            folded, "Total δ, set once", DEFAULT_BUDGET_DELTA, limits.DELTA_RANGE, upload.identity, why
+        )
+    account = account_for(upload.payer.name, existing, total, total_delta)
+    # Keyed by the settings, so that a settings file brings its own ε and δ.
+    key, left = f"{upload.identity} {settings.epsilon} {settings.delta}", account.left
     epsilon, delta = min(settings.epsilon, float(left.epsilon)), min(settings.delta, float(left.delta))
     return account, Amount.of(
         _number(places[-1], "ε of this release", epsilon, limits.EPSILON_RANGE, key, "Smaller is safer, and noisier."),
@@ -89,4 +95,4 @@ def _stand_in_offer(ledger: Ledger, upload: Upload, question: Question, account:
         else:
             account.check(request)
             label = f"Spend ε = {statements.number(request.cost.epsilon)} on stand-in data"
-        spend_button(label, ledger, upload, request, primary=False)
+        spend_button(label, "secondary", ledger, upload, request)

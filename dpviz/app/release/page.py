@@ -7,7 +7,7 @@ import streamlit as st
 
 from dpviz.app.release.cost_step import cost_step
 from dpviz.app.release.file_step import file_step
-from dpviz.app.release.job import await_job
+from dpviz.app.release.job import JUST_MADE, await_job
 from dpviz.app.release.past import open_release, past_releases
 from dpviz.app.release.question_step import question_step
 from dpviz.app.release.switch import why_switched_off
@@ -16,6 +16,11 @@ from dpviz.release.ledger import Ledger
 
 _NEW, _PAST = "New release", "Results and ledger"
 _LEAD = "Publish what sensitive data shows, with secure noise and a budget that is kept for you. No row is ever shown."
+_PROMISES = {
+    "Nothing raw on screen": "You will see column names, and no preview, exact count or message about a row.",
+    "People, not rows": "Name an id column, and someone with a thousand rows is as well hidden as someone with one.",
+    "A budget that remembers": "Restarting, renaming the file or adding a row does not reset it. Reopening is free.",
+}
 
 
 def show() -> None:
@@ -27,7 +32,9 @@ def show() -> None:
         return
 
     state, ledger = st.session_state, Ledger()
-    if state.pop("release is new", False) or ("release" in st.query_params and "release tab" not in state):
+    if JUST_MADE in state:
+        open_release(state[JUST_MADE])
+    if JUST_MADE in state or ("release" in st.query_params and "release tab" not in state):
         state["release tab"] = _PAST
     new, past = st.tabs([_NEW, _PAST], key="release tab", on_change="rerun")
     with new:  # drawn even while hidden, or Streamlit would forget the form
@@ -35,6 +42,7 @@ def show() -> None:
     if past.open:
         with past, input_errors_shown():
             past_releases(ledger)
+    state.pop(JUST_MADE, None)  # last, so that a run which is cut short leaves it for the next
 
 
 def _form(ledger: Ledger) -> None:
@@ -63,10 +71,10 @@ def _form(ledger: Ledger) -> None:
                     "You get the results, a figure, and a one-page card for whoever signs the release off."
                 )
         with input_errors_shown():
-            if made := await_job():
-                open_release(made.id)
-                st.session_state["release is new"] = True
-                st.rerun()
+            await_job()
+    if upload is None:
+        promises = "".join(f"<div><dt>{title}</dt><dd>{text}</dd></div>" for title, text in _PROMISES.items())
+        st.html(f'<dl class="release-promises">{promises}</dl>')
 
 
 def _heading(number: int, title: str) -> None:

@@ -1,5 +1,8 @@
 """The ledger, and one release from it. Everything here is read back from the ledger, so it draws no noise."""
 
+from collections.abc import Callable
+from typing import Literal
+
 import streamlit as st
 
 from dpviz.app.release.meter import budget_meter
@@ -16,6 +19,8 @@ from dpviz.release.stand_in import stand_in_dataset
 from dpviz.reports.release import statements
 from dpviz.reports.release.card import card_html
 from dpviz.reports.release.package import outcome_in, package_zip, results_csv
+
+_CARD_HEIGHT = 900  # the card runs no scripts, so it cannot report its own
 
 
 def open_release(release_id: int) -> None:
@@ -68,7 +73,7 @@ def _result(release: Release, outcome: Outcome) -> None:
         st.caption(statements.figure_caption(outcome))
     if outcome.modes:
         st.html(_table(release, outcome))
-    st.iframe(card_html(release, outcome), alt="Privacy card")
+    st.iframe(card_html(release, outcome), height=_CARD_HEIGHT, alt="Privacy card")
 
 
 def _actions(release: Release, outcome: Outcome) -> None:
@@ -78,13 +83,13 @@ def _actions(release: Release, outcome: Outcome) -> None:
             open_in_explore(use_own_data(stand_in_dataset(release)))
         if st.button("Tune on it"):
             st.switch_page(page("tune"), query_params=use_own_data(stand_in_dataset(release)).query())
-    downloads = {
+    downloads: dict[str, tuple[str, str, Callable[[], str | bytes]]] = {
         "Download the package": ("zip", "application/zip", lambda: package_zip(release)),
         "Table as CSV": ("csv", "text/csv", lambda: results_csv(release, outcome)),
         "Privacy card": ("html", "text/html", lambda: card_html(release, outcome)),
     }
     for label, (suffix, mime, make) in downloads.items():
-        kind = "primary" if suffix == "zip" and not is_stand_in else "secondary"
+        kind: Literal["primary", "secondary"] = "primary" if suffix == "zip" and not is_stand_in else "secondary"
         st.download_button(label, make, f"release-{release.id}.{suffix}", mime, on_click="ignore", type=kind)
 
 

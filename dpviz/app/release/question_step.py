@@ -5,6 +5,7 @@ from math import isfinite
 from typing import Any
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from dpviz import limits
 from dpviz.app.release.file_step import Upload
@@ -28,6 +29,7 @@ class Question:
     task: Task
     columns: tuple[Column, ...]
     saved: SettingsFile | None
+    n_modes: int | None
 
 
 def question_step(ledger: Ledger, upload: Upload) -> Question | None:
@@ -35,8 +37,18 @@ def question_step(ledger: Ledger, upload: Upload) -> Question | None:
     problems: list[InputError] = []  # raised last, because Streamlit forgets the widgets that an error skips
     saved = None
     with settings_place:
+        source_place, number_place = st.columns([3, 2], gap="xsmall")
+        n_modes = number_place.number_input(
+            "How many",
+            1,
+            limits.MAX_MODES,
+            None,
+            key="release n_modes",
+            placeholder="unknown",
+            help="The number of modes, clusters or branches. Give it only if it is public knowledge.",
+        )
         try:
-            saved = _saved_settings()
+            saved = _saved_settings(source_place)
         except InputError as error:
             problems.append(error)
     task: Any = task_place.segmented_control(
@@ -44,7 +56,7 @@ def question_step(ledger: Ledger, upload: Upload) -> Question | None:
         _TASKS,
         default=saved.task if saved else "modes",
         required=True,
-        format_func=_TASKS.get,
+        format_func=_TASKS.__getitem__,
         key=f"release task {saved and saved.task}",
         label_visibility="collapsed",
     )
@@ -57,7 +69,7 @@ def question_step(ledger: Ledger, upload: Upload) -> Question | None:
             upload.check(columns)
         except OptionNeeded as error:
             raise InputError(f"{error} Use “How to read the file” in step 1.") from None
-    return Question(task, columns, saved) if columns else None
+    return Question(task, columns, saved, n_modes) if columns else None
 
 
 def _columns(upload: Upload, task: Task, earlier: dict[str, Column], problems: list[InputError]) -> tuple[Column, ...]:
@@ -78,7 +90,7 @@ def _columns(upload: Upload, task: Task, earlier: dict[str, Column], problems: l
         reused = " Those filled in are from an earlier release." if earlier.keys() & names else ""
         st.caption(
             "Type bounds that you know without looking at the rows. Empty ones are estimated privately, "
-            f"which takes part of ε and about a thousand people.{reused}"
+            f"which uses part of ε and needs about a thousand people.{reused}"
         )
     return tuple(columns)
 
@@ -128,10 +140,10 @@ def _earlier_columns(ledger: Ledger, upload: Upload) -> dict[str, Column]:
     return earlier
 
 
-def _saved_settings() -> SettingsFile | None:
+def _saved_settings(place: DeltaGenerator) -> SettingsFile | None:
     experiment = held_experiment()
     sources = [_AUTOMATIC, _FILE, *[_STAND_IN] * (experiment.data.key == "stand-in")]
-    source = st.selectbox("Settings", sources, key="release settings")
+    source = place.selectbox("Settings", sources, key="release settings")
     if source == _AUTOMATIC:
         return None
     if source == _STAND_IN:

@@ -52,10 +52,14 @@ def read_package(path: Path) -> Release:
             document = msgspec.json.decode(file.read(limits.MAX_PACKAGE_BYTES), type=_Document)
         if (document.format, document.version) != (FORMAT, VERSION):
             raise InputError(f"{path} is not a release package of version {VERSION}. A newer dpviz may read it.")
-        return msgspec.json.decode(document.release, type=Release)
+        release = msgspec.json.decode(document.release, type=Release)
+        package_files(release)  # fields of the right types can still disagree with each other
+        return release
+    except InputError:
+        raise
     except OSError as error:
         raise InputError(f"Cannot open {path}: {error.strerror}.") from None
-    except (msgspec.DecodeError, RecursionError):
+    except (msgspec.DecodeError, RecursionError, ArithmeticError, LookupError, TypeError, ValueError):
         raise InputError(f"{path} is not the results.json of a release package, or is damaged.") from None
 
 

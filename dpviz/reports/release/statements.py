@@ -93,7 +93,7 @@ def unprotected(request: Request) -> list[str]:
         "The data set’s name, the column names, the settings"
         + (" and the typed bounds." if any(column.bounds for column in request.columns) else "."),
         "Anything published from the same people outside this data set’s ledger, and the data file itself.",
-        "Telling one value of a person from another is bounded by twice ε, not by ε.",
+        "The odds are about being in the data. A guess at which of two values a person has is held to twice the ε.",
     ]
 
 
@@ -118,7 +118,8 @@ def how_settings_were_chosen(request: Request) -> str:
 
 
 def how_bounds_were_chosen(request: Request, outcome: Outcome) -> str:
-    typed, estimated = [], []
+    typed: list[str] = []
+    estimated: list[str] = []
     for column, (low, high) in zip(request.columns, outcome.bounds, strict=True):
         span = (high - low) / (1e6 if column.bounds and not column.is_date else 1)  # typed ones are shown in full
         sides = " to ".join(value_text(side, column, span) for side in (low, high))
@@ -129,6 +130,7 @@ def how_bounds_were_chosen(request: Request, outcome: Outcome) -> str:
 
 
 def stage_costs(request: Request, outcome: Outcome) -> list[tuple[str, float]]:
+    """Each stage's name for a lay reader, and its ε."""
     costs = [(_STAGES.get(stage.name, stage.name.capitalize()), stage.epsilon) for stage in outcome.stages]
     unused = float(request.cost.epsilon) - sum(epsilon for _, epsilon in costs)
     return [*costs, ("Not needed, but charged", unused)] if unused > 1e-3 * float(request.cost.epsilon) else costs
