@@ -17,12 +17,12 @@ def as_numbers(values: Any, name: str) -> Floats:
     types = values.dtypes if hasattr(values, "columns") else [getattr(values, "dtype", "")]
     if any(word in str(kind).lower() for kind in types for word in ("date", "time", "duration")):
         raise InputError(f"{name} has a column of dates or durations. Turn it into a number, such as days, first.")
+    if any("complex" in str(kind) for kind in types):
+        raise InputError(f"Complex data not supported in {name}.")
     try:
         array = np.asarray(values)
     except ValueError:
         raise InputError(f"Every row of {name} must have the same length.") from None
-    if array.dtype.kind == "c":
-        raise InputError(f"Complex data not supported in {name}.")
     if array.dtype.kind in "biuf":
         with np.errstate(over="ignore"):
             return array.astype(np.float64, copy=False)

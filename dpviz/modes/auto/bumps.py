@@ -13,7 +13,7 @@ FIT_WINDOW = 1.5  # in deviations of the bump; a wider one would let tails and n
 
 _SKEW_WINDOW = 0.7
 _SKEW_BY_CHANCE = 0.003
-_ROUNDS = 10
+_ROUNDS, _SETTLED = 12, 0.02  # the fit stops when no bump changes by this share of its width
 _NARROWEST = 0.2  # in cells: the histogram cannot tell narrower bumps apart
 _RESOLVED = 0.9  # in cells: on a narrower bump the grid would pass for skew
 _REACH = 4.0  # in deviations: farther counts add more noise than people to a size
@@ -33,7 +33,7 @@ class Bumps:
     @property
     def deviations(self) -> Floats:
         """(k, d): each bump's width along each column, as the histogram shows it."""
-        return np.sqrt(np.einsum("kii->ki", self.blurred))
+        return _deviations(self.blurred)
 
 
 def smoothed_share(window: float | Floats) -> float | Floats:
@@ -69,11 +69,14 @@ def fit_bumps(density: Density, peaks: Peaks, least_width: Floats) -> Bumps:
         mean = weighted.sum(axis=2)
         scatter = weighted @ offsets.mT - mean[:, :, None] * mean[:, None]
         inside, edge_mean, edge_scatter = _cut_by_box(centres, kept * (blurred - 0.99 * blur))
-        leash = 1.5 * np.maximum(peaks.bandwidths, np.sqrt(np.einsum("kii->ki", blurred)))
+        before, widths = centres, _deviations(blurred)
+        leash = 1.5 * np.maximum(peaks.bandwidths, widths)
         centres = np.clip(np.clip(centres + (mean - edge_mean) / kept, summits - leash, summits + leash), 0, 1)
         doubt = 2 / seen + 3 * (moment_noise / seen) ** 2
         blurred = _tamed((scatter - edge_scatter) / kept, floor, doubt)
         masses = seen / kept ** (d / 2)
+        if np.all(np.abs(centres - before) + np.abs(_deviations(blurred) - widths) < _SETTLED * widths):
+            break
 
     crowded = all_counts > 4 * density.noise_sd
     near = _near(density, centres, blurred) | crowded
@@ -99,7 +102,7 @@ def fit_bumps(density: Density, peaks: Peaks, least_width: Floats) -> Bumps:
 
 def _near(density: Density, centres: Floats, covariances: Floats) -> Flags:
     """The knots in a box around any bump. In three columns they are few among all."""
-    reach = _REACH * np.sqrt(np.einsum("kii->ki", covariances))
+    reach = _REACH * _deviations(covariances)
     ends = [
         np.searchsorted(axis, [at - r, at + r]) for axis, at, r in zip(density.knots, centres.T, reach.T, strict=True)
     ]
@@ -160,6 +163,10 @@ def _tamed(covariances: Floats, floor: Floats, doubt: Floats) -> Floats:
     rounding = (doubt / (doubt + 0.1))[:, None]
     values = np.exp((1 - rounding) * logs + rounding * logs.mean(axis=1, keepdims=True))
     return np.asarray((vectors * values[:, None]) @ vectors.mT * units)
+
+
+def _deviations(covariances: Floats) -> Floats:
+    return np.sqrt(np.diagonal(covariances, axis1=1, axis2=2))
 
 
 def _diagonal(values: Floats) -> Floats:
