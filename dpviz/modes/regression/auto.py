@@ -23,7 +23,7 @@ from dpviz.privacy.queries import KernelSum
 from dpviz.privacy.rows import lattice_under
 
 # The histogram's share of the budget at these values of n·ε: finding the branches comes before placing them.
-_SIGNALS, _HISTOGRAM_SHARES = (200, 1000, 5000), (0.92, 0.83, 0.7)
+_SIGNALS, _HISTOGRAM_SHARES = (200, 1000, 5000), (0.9, 0.78, 0.65)
 _SECOND_STEP_SIGNAL = 20_000
 _POINTS_IN_A_SLICE = 3  # of a released branch, so that straight lines between them follow its curve
 
@@ -99,6 +99,6 @@ def _curves(slices: Slices, strands: list[Strand], pace: BranchPace) -> list[Fou
         begin, end = extent(slices, strand)
         x = np.unique([begin, *fine[(begin < fine) & (fine < end)], end])
         weights = smoother.weights(x)
-        y, noise_sd = weights @ pace.heights[members], np.sqrt(weights**2 @ pace.noise[members])
+        y, noise_sd = weights @ pace.heights[members], np.sqrt(weights**2 @ pace.unsteadiness[members])
         found.append(FoundBranch(x, y, noise_sd, strand.people.sum(), members))
     return found

@@ -11,19 +11,22 @@ from dpviz.modes.regression.slices import Slices
 _SCALES = np.array([(0.5, 0.55), (1.1, 0.65), (1.1, 1.5), (2.4, 0.8), (2.4, 2.2), (5.5, 1.2), (5.5, 4.0)])
 _LEAST_SURPRISE = 3.8  # low enough for noise to pass now and then; whole branches are tested later
 _LEAST_SIDE = 0.3  # of the rise, which each side of a slice must show, or a branch would be smeared past its end
+_LEAST_UNSMOOTHED = 0.6  # of a peak's deviation, once the kernel's own is taken out
 _TERRITORY = 2.0  # in deviations of a peak
 
 
 def find_crests(slices: Slices, bandwidth: Floats | None) -> SliceModes:
-    """From fine to coarse, accept each peak whose territory holds none accepted before. None is finer than `bandwidth`."""
+    """From fine, or from `bandwidth`, to coarse, accept each peak whose territory holds none accepted before."""
     finest = slices.least_width if bandwidth is None else np.maximum(slices.least_width, bandwidth)
-    found = np.zeros((4, 0))
+    found = np.zeros((4, 0))  # each crest's slice, y, slope and deviation
     for scale in np.unique(np.maximum(_SCALES * slices.cell, finest), axis=0):
         heights, rows, summits, supported = _convincing_peaks(slices, scale)
         # Measuring is the dear part, and at most scales every peak is one that is known already.
         if (supported & ~_taken(found, rows, slices.density.knots[1][summits], found[3] / 2)).any():
             new = _caps(slices, heights, rows, summits)[:, supported]
-            found = np.hstack([found, new[:, ~_taken(found, new[0], new[1], new[3, :, None])]])
+            new = new[:, ~_taken(found, new[0], new[1], new[3, :, None])]
+            new[3] = np.sqrt(np.maximum(new[3] ** 2 - scale[1] ** 2, (_LEAST_UNSMOOTHED * new[3]) ** 2))
+            found = np.hstack([found, new])
     return SliceModes(found[0].astype(np.int64), *found[1:])
 
 
@@ -48,13 +51,12 @@ def _convincing_peaks(slices: Slices, scale: Floats) -> tuple[Floats, Ints, Ints
     laplace_scale = along.max(axis=1)[rows] * contrast.max(axis=1) * density.noise_sd / np.sqrt(2)
     convincing = surprise(rise, np.sum(contrast**2 * variances[rows], axis=1), laplace_scale) > _LEAST_SURPRISE
     convincing &= rise > LEAST_DIP * heights[rows, summits]
-    rows, summits, saddles, rise, ground = (values[convincing] for values in (rows, summits, saddles, rise, ground))
 
     supported = np.ones(len(rows), dtype=bool)
     for side in np.tril(along), np.triu(along):
         seen = side @ by_slice / (side @ slices.lengths)[:, None]
         supported &= seen[rows, summits] - np.minimum(seen[rows, saddles], ground) > _LEAST_SIDE * rise
-    return heights, rows, summits, supported
+    return heights, rows[convincing], summits[convincing], supported[convincing]
 
 
 def _peaks_and_saddles(heights: Floats) -> tuple[Ints, Ints, Ints]:
@@ -92,7 +94,7 @@ def _caps(slices: Slices, heights: Floats, rows: Ints, summits: Ints) -> Floats:
     cap = ~outside & (stretch == stretch[np.arange(len(rows)), summits, None])
 
     weights = cap * np.maximum(excess, 1e-300) * spacings
-    rate_x, rate_y = (rate[rows] * cap for rate in np.gradient(heights, slices.mesh, y))
+    rate_x, rate_y = np.array(np.gradient(heights, slices.mesh, y))[:, rows] * cap
     slopes = -np.sum(rate_x * rate_y, axis=1) / (np.sum(rate_y**2, axis=1) + 1e-300)
     steepest = cap @ spacings / slices.gaps[rows]
     deviations = cap @ spacings / 2.7  # a Gaussian is above 0.4 of its height for that many deviations

@@ -33,7 +33,7 @@ def link(mesh: Floats, modes: SliceModes, most_skipped: int = 0) -> list[Ints]:
         unended = [chain for chain in chains if modes.slices[chain[-1]] >= index - 1 - most_skipped]
         costs = _costs(mesh, modes, np.array([chain[-1] for chain in unended], dtype=np.int64)[:, None], new)
         linked = {j: i for i, j in zip(*linear_sum_assignment(np.minimum(costs, 1)), strict=True) if costs[i, j] < 1}
-        for j, mode in enumerate(new):
+        for j, mode in enumerate(new.tolist()):
             if j in linked:
                 unended[linked[j]].append(mode)
             else:

@@ -12,6 +12,7 @@ from dpviz.modes.regression.smoothing import THOROUGH, Smoother, fit_smoother
 from dpviz.privacy.budget import Pure
 
 _SLOPE_ERROR = 0.2
+_NOISE_THAT_MATTERS = 0.3  # of the sampling variance
 _LONGEST_SHIFT = 2.0  # in bandwidths
 _NODES = np.linspace(-4.5, 4.5, 37)
 
@@ -23,8 +24,8 @@ class BranchPace:
         def gathered(name: str) -> Floats:
             return np.concatenate([getattr(aim, name) for aim in aims])
 
-        self.heights, self.noise, self._doubt = gathered("heights"), gathered("noise"), gathered("doubt")
-        self.sampling, self._levels, self._bends = gathered("sampling"), gathered("levels"), gathered("bends")
+        self.heights, self._noise, self._doubt = gathered("heights"), gathered("noise"), gathered("doubt")
+        self._sampling, self._levels, self._bends = gathered("sampling"), gathered("levels"), gathered("bends")
         self._widths = np.concatenate([aim.strand.own_widths(slices) for aim in aims])
         self._gaps = np.concatenate([slices.gaps[aim.strand.slices] for aim in aims])
         ends = np.cumsum([len(aim.heights) for aim in aims])
@@ -32,19 +33,25 @@ class BranchPace:
         self.smoothers: list[Smoother] = []
         self._step, self._step_size = slices.cell[0], step_size
 
+    @property
+    def unsteadiness(self) -> Floats:
+        """The variance of each height around a noise-free run's, whose other knots and kernels weigh rows otherwise."""
+        reweighing = self._sampling * self._noise / (self._noise + _NOISE_THAT_MATTERS * self._sampling)
+        return self._noise + reweighing
+
     def move(self, reading: Reading) -> tuple[Floats, Floats]:
         (x, y), bandwidths = reading.query.points.T, reading.query.bandwidths[:, 1]
         slope, sampling = self._response(reading)
         longest = _LONGEST_SHIFT * np.maximum(bandwidths, self._widths)
         shift = np.clip(self._step_size * reading.gradient[:, 0] / slope, -longest, longest)
         fresh, miss = (self._step_size * reading.noise_sd / slope) ** 2, (_SLOPE_ERROR * (self.heights - y)) ** 2
-        gain = (self.noise + self._doubt) / (self.noise + self._doubt + fresh + miss + 1e-300)
+        gain = (self._noise + self._doubt) / (self._noise + self._doubt + fresh + miss + 1e-300)
         self.heights = self.heights + gain * (y + shift - self._bends - self.heights)
-        self.noise = (1 - gain) ** 2 * self.noise + gain**2 * fresh
+        self._noise = (1 - gain) ** 2 * self._noise + gain**2 * fresh
         self._doubt = (1 - gain) ** 2 * self._doubt + gain**2 * (miss + (_SLOPE_ERROR * shift) ** 2)
-        self.sampling = (1 - gain) * self.sampling + gain * sampling
+        self._sampling = (1 - gain) * self._sampling + gain * sampling
 
-        variances = self.sampling + self.noise
+        variances = self._sampling + self._noise
         self.smoothers = [fit_smoother(x[m], self.heights[m], variances[m], self._step, THOROUGH) for m in self.members]
         moves, moves_sd = np.zeros((2, len(x), 2))
         for members, smoother in zip(self.members, self.smoothers, strict=True):
@@ -54,7 +61,7 @@ class BranchPace:
         return moves, moves_sd
 
     def _response(self, reading: Reading) -> tuple[Floats, Floats]:
-        """For a Gaussian branch: how the clipped gradient grows with distance, and the variance of the mode it finds."""
+        """For a Gaussian branch: how the clipped gradient grows with distance, and the variance of its mode."""
         query, widths = reading.query, self._widths[:, None]
         x, (along, across) = query.points[:, 0], query.bandwidths.T
         # The nodes span the narrower of the branch and the kernel, which would otherwise fall between them.

@@ -25,6 +25,7 @@ _SLICE_WIDTH = 2.0  # in bandwidths
 _MOST_POINTS = 1024  # that one sum can whiten
 _EXPECTED_MODES = 3
 _NOISE_DEVIATIONS = 4.0
+_LINGERING = 1.8  # a step closes only part of the way, so the noise of earlier steps stays in the end point
 _SPILL = 0.4  # of the next density along; at a branch's very end the kernel sees half
 _FEWEST_PEOPLE, _LEAST_SHARE = 4.0, 0.05  # the share is of the highest density at the same x
 
@@ -56,7 +57,7 @@ def paper_branches(curator: Curator, settings: Settings) -> BranchResult:
         settings.kernel_order,
         DENSITY_WEIGHT,
         axes=(1,),
-        lattice=lattice_under(bandwidth / [1.5, 3]),
+        lattice=lattice_under(bandwidth / [1.3, 2.2]),
     )
     pace = MeanShiftPace(len(slices), or_auto(settings.step_size, None))
     climb = ascend(curator, first, step_costs, pace, share_noise=True)
@@ -72,7 +73,7 @@ def paper_branches(curator: Curator, settings: Settings) -> BranchResult:
     for linked in link(mesh, modes):
         chain = _without_spill(linked, density)
         x, heights = _to_slice_edges(mesh[modes.slices[chain]], y[chain], 0.5 / n_slices)
-        noise_sd = np.pad(np.sqrt(variance[chain]), 1, mode="edge") * bandwidth[1]
+        noise_sd = np.pad(np.sqrt(variance[chain]), 1, mode="edge") * _LINGERING * bandwidth[1]
         found.append(FoundBranch(x, heights, noise_sd, people[chain].sum(), np.flatnonzero(np.isin(groups, chain))))
     return branch_result(curator, mesh, found, climb, chosen, count)
 
@@ -85,7 +86,7 @@ def _choose(settings: Settings, bandwidth: Floats | None, count: float) -> Chose
         order_allowance = 1 + 0.05 * (settings.kernel_order - 2)
         bandwidth = np.array([0.036, 0.06]) * (useful_rows / 5000) ** np.array([-0.18, -0.1]) * order_allowance
     most_modes = settings.n_modes or _EXPECTED_MODES
-    spare_starts = max(0.19 * np.log(max(count * settings.epsilon, 1)), 1.0)
+    spare_starts = float(np.clip(0.19 * np.log(count * settings.epsilon), 1.0, 1.7))
     return Chosen(
         bandwidth=bandwidth,
         clip=or_auto(settings.clip, DEFAULT_CLIP),
@@ -137,4 +138,5 @@ def _to_slice_edges(x: Floats, y: Floats, half_slice: float) -> tuple[Floats, Fl
     """Carry a branch straight on to the outer edges of its first and last slices."""
     slopes = np.gradient(y, x) if len(x) > 1 else np.zeros(1)
     edges = np.round([x[0] - half_slice, x[-1] + half_slice], 12)
+    edges[1] -= 1e-9 * (edges[1] < 1)  # an edge between two slices belongs to the second
     return np.r_[edges[0], x, edges[1]], np.r_[y[0] - half_slice * slopes[0], y, y[-1] + half_slice * slopes[-1]]

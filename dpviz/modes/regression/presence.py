@@ -4,7 +4,7 @@ import numpy as np
 
 from dpviz.arrays import Flags
 from dpviz.modes.auto.peaks import surprise
-from dpviz.modes.regression.slices import Slices
+from dpviz.modes.regression.slices import Slices, reach_past_knot
 from dpviz.modes.regression.strands import Probe, Strand, nearby
 
 _BREAK_COST = 2.0  # the log odds against a branch beginning or ending at any one slice
@@ -17,7 +17,10 @@ def evidence(probe: Probe, piece: Strand) -> float:
     bending, kernel, counts = probe.bending[stretch], probe.kernel[stretch], probe.counts[stretch]
     # Flat data must come to zero even where the box cuts the kernel short.
     contrast = bending - kernel * (bending @ density.spacings[1] / (kernel @ density.spacings[1]))[:, None]
-    variance = max(np.sum(contrast**2 * counts), 0) + density.noise_sd**2 * np.sum(contrast**2)
+    # Chance is judged on the people spread out evenly, as they would be without a branch.
+    wide = np.sqrt(kernel)
+    level = np.sum(wide * counts) / np.sum(wide * density.spacings[1])
+    variance = np.sum(contrast**2 * (max(level, 0) * density.spacings[1] + density.noise_sd**2))
     return float(surprise(np.sum(contrast * counts), variance, np.abs(contrast).max() * density.noise_sd / np.sqrt(2)))
 
 
@@ -35,12 +38,15 @@ def present(probe: Probe, known: Flags) -> Flags:
     if_present = if_absent + 0.5 * level
     odds = 0.5 * (seen**2 / if_absent - (seen - level) ** 2 / if_present - np.log(if_present / if_absent))
     odds = np.where(seen > 0, odds, np.minimum(odds, -0.5 * level**2 / if_present))
+    # A slice with its full share of people can look flat by chance; one such must not break a branch.
+    peopled = probe.density > 0.6 * lengths * (close @ probe.density) / (close @ lengths)
+    odds = np.where(peopled & known, np.maximum(odds, -0.9 * _BREAK_COST), odds)
     at_edge = np.isin(probe.strand.slices[[0, -1]], (0, len(probe.slices.mesh) - 1))
     return _likeliest_run(odds.tolist(), *np.where(at_edge, 0, _BREAK_COST))
 
 
 def _likeliest_run(odds: list[float], entry_cost: float, exit_cost: float) -> Flags:
-    """Viterbi's algorithm for two states. `lead` is how far the best path that is on is ahead of the best that is off."""
+    """Viterbi's algorithm for two states. A lead is how far the best path that is on beats the best that is off."""
     leads = [odds[0] - entry_cost]
     for gain in odds[1:]:
         leads.append(min(max(leads[-1], -_BREAK_COST), _BREAK_COST) + gain)
@@ -54,12 +60,8 @@ def extent(slices: Slices, strand: Strand) -> tuple[float, float]:
     """Where the branch begins and ends, judged by how full its outermost slices are."""
     knots = slices.density.knots[0]
     levels = np.maximum(strand.people, 1e-9) / slices.lengths[strand.slices]
-    ends = []
-    for way, index, inward in (-1, strand.slices[0], levels), (1, strand.slices[-1], levels[::-1]):
-        fullness = min(inward[0] / inward[1:4].mean(), 0.87) if len(inward) > 1 else 0.87
-        # The inverse of the share of a knot's triangle that a range of x covers.
-        past_knot = np.sqrt(2 * fullness) - 1 if fullness < 0.5 else 1 - np.sqrt(2 - 2 * fullness)
-        if index + way in (-1, len(knots)):
-            past_knot = min(np.sqrt(2 * fullness) - 1, 0)
-        ends.append(float(np.interp(index + way * past_knot, np.arange(len(knots)), knots)))
-    return ends[0], ends[1]
+    fullness = np.array([inward[0] / inward[1:4].mean() if len(inward) > 1 else 1 for inward in (levels, levels[::-1])])
+    outermost = strand.slices[[0, -1]]
+    reach = reach_past_knot(fullness)
+    begin, end = np.interp(outermost + reach * [-1, 1], np.arange(len(knots)), knots)
+    return float(begin), float(end)

@@ -22,11 +22,13 @@ KNOT_BLUR = 6**-0.5  # in cells: the deviation that sharing a row between two kn
 _SIGNALS = (60, 400, 1500, 6000, 100_000)
 _CELLS = ((4, 11, 19, 28, 44), (11, 22, 32, 44, 64))
 _MOST_SLICES = 56
+_AS_GOOD_AS_FULL = 0.87  # reaches half a cell past the knot
 _NARROWEST_KERNEL = 0.75  # in cells; a narrower one would be drawn to the knots
 
+_SURVEY_SIGNALS, _SURVEY_MARGINS = (1000, 10_000), (0.4, 0.05)
 _CLEAR_COUNT, _LEAST_CROWD = 4.0, 100.0  # in noise deviations: of one count, and of all that are clear together
 _NEARLY_EVERYONE, _STRAY_SHARE = 0.85, 0.015
-_CROWDED = 0.22  # of the focus
+_CROWDED, _CROWD_MARGIN = 0.22, 0.15  # of the focus, and in cells
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,11 +74,24 @@ class Slices:
 
 def buy_slices(curator: Curator, focus: Focus, count: float, share: float, bandwidth: Floats | None) -> Slices:
     """Spend `share` of the budget on a histogram, and that share again if it shows that the focus was far too wide."""
+    focus = _widened(focus, count * curator.budget.epsilon_left)
     density, cell = _buy(curator, focus, count, share, bandwidth)
     if (closer := _crowded_focus(density, focus)) is not None:
         focus = closer
         density, cell = _buy(curator, focus, count, share, bandwidth)
     return Slices(density, cell, SMOOTHING * heap_periods(curator, density, focus))
+
+
+def reach_past_knot(fullness: Floats) -> Floats:
+    """How many cells past a knot evenly spread people go, when it has this share of what their middle gives a knot."""
+    fullness = np.minimum(fullness, _AS_GOOD_AS_FULL)
+    return np.where(fullness < 0.5, np.sqrt(2 * fullness) - 1, 1 - np.sqrt(2 - 2 * fullness))
+
+
+def _widened(focus: Focus, signal: float) -> Focus:
+    """A cheap survey overlooks a faint branch beside a heavy one, so the focus in y leaves room for it."""
+    margins = focus.lengths * [0.05, np.interp(np.log(signal), np.log(_SURVEY_SIGNALS), _SURVEY_MARGINS)]
+    return Focus(np.maximum(focus.low - margins, 0), np.minimum(focus.high + margins, 1))
 
 
 def _buy(
@@ -88,7 +103,7 @@ def _buy(
     if bandwidth is not None:
         sides[0] = np.clip(KNOT_BLUR * focus.lengths[0] / bandwidth[0], sides[0], _MOST_SLICES)
     sides = np.rint(sides)
-    knots = tuple(lay_knots(*ends, int(side)) for *ends, side in zip(focus.low, focus.high, sides, strict=True))
+    knots = tuple(map(lay_knots, focus.low, focus.high, sides.astype(int)))
     cell = focus.lengths / sides
     answer = curator.histogram(Histogram(HISTOGRAM, Pure(epsilon), Knots(knots, lattice_under(cell / 3))))
     return Density(knots, answer.values, answer.noise_sd, 0.8 * cell if bandwidth is None else bandwidth), cell
@@ -102,6 +117,7 @@ def _crowded_focus(density: Density, focus: Focus) -> Focus | None:
     ends = []
     for knots, totals in zip(density.knots, (clear.sum(axis=1), clear.sum(axis=0)), strict=True):
         outermost = np.searchsorted(np.cumsum(totals) / totals.sum(), (_STRAY_SHARE, 1 - _STRAY_SHARE))
-        ends.append(np.interp(outermost + np.array([-0.5, 0.5]), np.arange(len(knots)), knots))
+        reach = reach_past_knot(totals[outermost] / totals.max()) + _CROWD_MARGIN
+        ends.append(np.interp(outermost + reach * [-1, 1], np.arange(len(knots)), knots))
     closer = Focus(*np.transpose(ends))
     return closer if np.any(closer.lengths < _CROWDED * focus.lengths) else None

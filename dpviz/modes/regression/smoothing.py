@@ -11,6 +11,7 @@ import numpy as np
 from dpviz.arrays import Floats
 
 _AMPLITUDES = np.geomspace(1e-2, 1e11, 60)  # of the curve, relative to the variance of the heights' mean
+_ROUGHNESS_COST = 0.5  # for each degree of freedom, because Laplace noise has outliers that would pass for bends
 
 
 @dataclass(frozen=True)
@@ -53,6 +54,7 @@ def fit_smoother(x: Floats, heights: Floats, variances: Floats, step: float, fam
 
     spreads = 1 + _AMPLITUDES[:, None, None] * np.maximum(values, 0)
     misfits = np.sum(precisions.sum() * (components @ heights) ** 2 / spreads + np.log(spreads), axis=2)
+    misfits += _ROUGHNESS_COST * np.sum(1 - 1 / spreads, axis=2)
     beliefs = np.exp(-0.5 * (misfits - misfits.min()))
     gains = np.einsum("ac,acm->cm", beliefs / beliefs.sum() * _AMPLITUDES[:, None], 1 / spreads)
     loadings = (components.mT * gains[:, None]) @ components

@@ -14,6 +14,7 @@ WINDOW = 1.5  # a kernel of this many deviations is nearly the best against both
 _NARROWEST_WINDOW = 0.7
 _NO_NEIGHBOUR = 1e6  # a distance beyond any kernel's reach, which unlike infinity is safe to multiply by 0
 _NEIGHBOUR_DISTANCE = 3.3  # in deviations of the smoothed branch; a nearer neighbour would pull it off its mode
+_NEAREST_NEIGHBOUR = 4.5  # in bandwidths, however wide the branch seems
 _WIDTH_SIGNAL = 14.0  # a width is pooled over enough slices to hold this many deviations of noise
 _LEAST_SHARPNESS, _FASTEST_WIDENING, _LEAST_OWN_WIDTH = 0.15, 1.3, 0.3
 
@@ -60,7 +61,8 @@ def room_around(strand: Strand, others: Strand) -> Floats:
 
 def fitting_bandwidths(widths: Floats, room: Floats, window: float = WINDOW) -> Floats:
     clear_of_neighbours = np.sqrt(np.maximum((room / _NEIGHBOUR_DISTANCE) ** 2 - widths**2, 0))
-    return np.minimum(np.maximum(clear_of_neighbours, _NARROWEST_WINDOW * widths), window * widths)
+    narrowest = np.minimum(_NARROWEST_WINDOW * widths, room / _NEAREST_NEIGHBOUR)
+    return np.minimum(np.maximum(clear_of_neighbours, narrowest), window * widths)
 
 
 class Probe:

@@ -21,7 +21,8 @@ from dpviz.modes.regression.strands import (
 _MOST_ROUNDS = 4
 _GROWTH = 2  # slices tried past each end in a round
 _LEAST_APART = 0.6  # of the sum of two branches' widths; any closer and they are one
-_SURPRISE_TO_GROW, _SURPRISE_TO_KEEP = 5.0, 11.0
+_SURPRISE_TO_GROW, _SURPRISE_TO_KEEP = 3.5, 9.5
+_SHORTNESS_COST = 9.0  # noise has far more places in which to make a short branch than a long one
 
 
 @dataclass(frozen=True)
@@ -45,13 +46,17 @@ def trace(slices: Slices, crests: SliceModes, rules: Rules) -> list[Strand]:
         if np.array_equal(np.sort(before.slices), np.sort(after.slices)):
             break
     probes = [probe_of(slices, *pair, rules) for pair in with_others(strands)]
-    return [probe.strand for probe in probes if evidence(probe, probe.strand) > _SURPRISE_TO_KEEP]
+    return [probe.strand for probe in probes if _is_convincing(probe)]
 
 
 def probe_of(slices: Slices, strand: Strand, others: Strand, rules: Rules) -> Probe:
-    """A user's wide bandwidth merges branches, as it should. A narrow one is kept for the ascent, or none would show."""
+    """A wide bandwidth of the user's merges branches. A narrow one is kept for the ascent, or none would show."""
     fitting = fitting_bandwidths(strand.widths, room_around(strand, others))
     return Probe(slices, strand, np.maximum(fitting, rules.bandwidth or 0.0))
+
+
+def _is_convincing(probe: Probe) -> bool:
+    return evidence(probe, probe.strand) > _SURPRISE_TO_KEEP + _SHORTNESS_COST / len(probe.strand.y)
 
 
 def _linked(slices: Slices, modes: SliceModes, most_skipped: int, people: Floats | None = None) -> list[Strand]:
@@ -65,7 +70,7 @@ def _linked(slices: Slices, modes: SliceModes, most_skipped: int, people: Floats
 
 
 def _regrown(slices: Slices, strand: Strand, others: Strand, rules: Rules) -> list[Strand]:
-    """Refit the strand, try it a little further each way, and keep the stretches where the histogram bears it out."""
+    """Refit the strand, try it a little further each way, and keep the stretches that the histogram bears out."""
     probe = probe_of(slices, strand, others, rules)
     if evidence(probe, strand) < _SURPRISE_TO_GROW / 2:
         return []
