@@ -71,9 +71,10 @@ def fit_bumps(density: Density, peaks: Peaks, least_width: Floats) -> Bumps:
         inside, edge_mean, edge_scatter = _cut_by_box(centres, kept * (blurred - 0.99 * blur))
         before, widths = centres, _deviations(blurred)
         leash = 1.5 * np.maximum(peaks.bandwidths, widths)
-        centres = np.clip(np.clip(centres + (mean - edge_mean) / kept, summits - leash, summits + leash), 0, 1)
+        shift, scatter = _uncut(mean - edge_mean, scatter - edge_scatter, kept * blurred, edge_mean, edge_scatter)
+        centres = np.clip(np.clip(centres + shift / kept, summits - leash, summits + leash), 0, 1)
         doubt = 2 / seen + 3 * (moment_noise / seen) ** 2
-        blurred = _tamed((scatter - edge_scatter) / kept, floor, doubt)
+        blurred = _tamed(scatter / kept, floor, doubt)
         masses = seen / kept ** (d / 2)
         if np.all(np.abs(centres - before) + np.abs(_deviations(blurred) - widths) < _SETTLED * widths):
             break
@@ -153,6 +154,15 @@ def _cut_by_box(centres: Floats, covariances: Floats) -> tuple[Floats, Floats, F
         inside, mean = inside * share, mean + along * shift[:, None]
         cut = cut - along[:, :, None] * along[:, None] * shrink[:, None, None]
     return inside, mean, cut - covariances
+
+
+def _uncut(
+    mean: Floats, scatter: Floats, whole: Floats, edge_mean: Floats, edge_scatter: Floats
+) -> tuple[Floats, Floats]:
+    """A cut Gaussian's moments respond weakly to its own, so magnify their misfit, as Newton's method would."""
+    stretch = whole @ np.linalg.inv(whole + edge_scatter)
+    growth = stretch @ (scatter - whole) @ stretch.mT
+    return np.matvec(stretch, mean) - np.matvec(growth @ np.linalg.inv(whole), edge_mean), whole + growth
 
 
 def _tamed(covariances: Floats, floor: Floats, doubt: Floats) -> Floats:
