@@ -53,7 +53,8 @@ def territories(rng, d):
 
 
 def borders(rng, d):
-    return Borders(sites(rng, d, rng.integers(1, 7)), rng.random())
+    within = territories(rng, d)
+    return Borders(within.sites, within.cells, rng.random((within.cells.max() + 1,) * 2))
 
 
 FEW, MANY = [1, 2, 3], [1, 2, 3, 9, 64]
