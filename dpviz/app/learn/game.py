@@ -37,13 +37,15 @@ def buttons(values: Values) -> None:
     with st.container(horizontal=True, gap="xsmall", width="content"):
         st.button("She is not in", key="guess-out", on_click=_game(values).guess, args=(False,))
         st.button("She is in", key="guess-in", on_click=_game(values).guess, args=(True,))
-        st.button(f"Play {_ROUNDS_AT_ONCE}", help="Always picks the taller heap.", on_click=play_for_me, args=(values,))
+        st.button(
+            f"Auto-play {_ROUNDS_AT_ONCE}", help="Always picks the nearer heap.", on_click=play_for_me, args=(values,)
+        )
 
 
 def play_for_me(values: Values) -> None:
     game = _game(values)
     for _ in range(_ROUNDS_AT_ONCE):
-        game.guess(guess_from_position(game.current.position))
+        game.guess(guess_from_position(game.epsilon, game.current.position))
 
 
 def has_played_enough(values: Values) -> bool:

@@ -4,7 +4,7 @@ from dpviz.app.learn.lesson import Lesson
 from dpviz.app.learn.lessons import budget, limits, method, promise, threat
 
 TOPICS: dict[str, tuple[Lesson, ...]] = {
-    "Modes": (threat.MODES,),
+    "Modes": (threat.MODES, threat.HOURS),
     "The leak": (threat.LEAK,),
     "The promise": (promise.PROMISE,),
     "The attack": (promise.GAME, promise.ATTACKER),
@@ -15,6 +15,7 @@ TOPICS: dict[str, tuple[Lesson, ...]] = {
     "Small groups": (limits.SMALL_GROUPS, limits.MORE_DATA),
 }
 LESSONS = {lesson.slug: lesson for parts in TOPICS.values() for lesson in parts}
+FIRST = threat.MODES
 
 
 def lesson_named(name: str) -> Lesson | None:

@@ -42,6 +42,10 @@ def band(view: View, x: Floats, low: ArrayLike, high: ArrayLike, color: str, fil
     return view.paths([np.vstack([lower, upper[::-1]])], color, fill=fill)
 
 
+def bar(left: float, right: float, height: float) -> Floats:
+    return np.array([[left, 0], [left, height], [right, height], [right, 0]])
+
+
 def strewn(positions: ArrayLike, low: float, high: float) -> Floats:
     """Points for a strip of dots: each gets a height of its own, which it keeps as more arrive."""
     along = np.asarray(positions, dtype=np.float64)

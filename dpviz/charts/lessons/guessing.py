@@ -14,11 +14,11 @@ from dpviz.study.attack import luck_band, running_score
 from dpviz.study.lessons import guessing
 from dpviz.study.lessons.guessing import ROUNDS, Sighting
 
-REPEATED_EPSILON, MOST_RELEASES = 2.0, 80
+REPEATED_EPSILON, MOST_RELEASES = 3.0, 80
 
 _REACH = 12.0  # metres
-_POSITION = "where Westby’s mode came out (metres east)"
-_OUTPUTS = View(Axis(_POSITION, -_REACH, _REACH), Axis("how often", -0.36, 1.14, "bare"))
+_POSITION = "Westby’s mode: metres east of its usual place"
+_OUTPUTS = View(Axis(_POSITION, -_REACH, _REACH), Axis("how often", -0.36, 1.3, "bare"))
 _CASES = ((False, WITHOUT_ADA), (True, WITH_ADA))
 
 
@@ -29,8 +29,8 @@ def promise_figure(epsilon: float, seconds: float) -> Figure:
     legend = [WITHOUT_ADA, WITH_ADA, Key("overlap", palette.ROWS, "square")]
     scene = Scene(_OUTPUTS, [Panel(title, _heaps(seen))], f"promise {epsilon}", description, legend)
     reading = (
-        f"Ada still moves the mode, by about {guessing.exact_sighting(True).position:.0f} metres. At ε = {epsilon:g} "
-        f"the two heaps of answers overlap by <b>{guessing.overlap(seen):.0%}</b>."
+        f"Ada still nudges the mode, by about {guessing.nudge(epsilon):.0f} metres. At ε = {epsilon:g} "
+        f"the two heaps of answers overlap by about <b>{guessing.overlap(epsilon, seen):.0%}</b>."
     )
     return Figure([scene], reading, (len(seen), ROUNDS))
 
@@ -39,7 +39,7 @@ def game_figure(epsilon: float, current: Sighting, played: list[tuple[Sighting, 
     """`played` holds each earlier round with the learner's guess."""
     seen, at = guessing.sightings(epsilon).within(seconds), float(np.clip(current.position, -_REACH, _REACH))
     label_at = np.clip(at, -0.75 * _REACH, 0.75 * _REACH)
-    marker = [line(_OUTPUTS, at, [-0.36, 1.02], "ink", width=2.5), words(_OUTPUTS, [label_at, 1.1], ["this run"])]
+    marker = [line(_OUTPUTS, at, [-0.36, 1.08], "ink", width=2.5), words(_OUTPUTS, [label_at, 1.08], ["this run"])]
     evidence = Scene(
         _OUTPUTS,
         [Panel(f"Round {len(played) + 1}: is Ada in the data?", _heaps(seen) + marker)],
@@ -50,50 +50,51 @@ def game_figure(epsilon: float, current: Sighting, played: list[tuple[Sighting, 
     right = [one.is_in == guess for one, guess in played]
     you = Key("you", palette.PRIVATE, "line")
     score = _score_scene("Your score", epsilon, 40 * (len(played) // 40 + 1), [(you, right)], evidence.stamp)
-    reading = (
-        f"At ε = {epsilon:g}, no way of guessing is right more than <b>{odds_text(epsilon, 0)}</b> in the long run."
-    )
+    reading = f"The ceiling at ε = {epsilon:g} is to be right <b>{odds_text(epsilon, 0)}</b>."
     if played:
-        verdict = f"<b>{'Right' if right[-1] else 'Wrong'}:</b> she was {'in' if played[-1][0].is_in else 'not in'}."
-        reading = f"{verdict} You have <b>{sum(right)} of {len(right)}</b>. {reading}"
+        verdict, truth = "Right" if right[-1] else "Wrong", "in" if played[-1][0].is_in else "not in"
+        last_round = f"<b>{verdict}:</b> in round {len(played)} she was {truth}."
+        reading = f"{last_round} You have <b>{sum(right)} of {len(right)}</b>. {reading}"
     return Figure([evidence, score], reading, (len(seen), ROUNDS))
 
 
 def attacker_figure(epsilon: float, seconds: float) -> Figure:
     seen = guessing.sightings(epsilon).within(seconds)
     private = [one.attacker_is_right for one in seen]
-    exact = [guessing.exact_sighting(one.is_in).attacker_is_right for one in seen]
+    exact = [guessing.exact_sighting(epsilon, one.is_in).attacker_is_right for one in seen]
     players = [
-        (Key("against no privacy", palette.BASELINE, "line"), exact),
+        (Key("against ordinary mean shift", palette.BASELINE, "line"), exact),
         (Key("against the private method", palette.PRIVATE, "line"), private),
     ]
     scene = _score_scene("The program’s score so far", epsilon, ROUNDS, players, f"attacker {epsilon}")
     reading = (
-        f"Without privacy the program wins <b>{sum(exact)} of {len(seen)}</b> rounds. At ε = {epsilon:g} it wins "
-        f"<b>{sum(private)}</b>, or {np.mean(private):.0%}. The ceiling is {odds_text(epsilon, 0)}."
+        f"With no noise the program wins <b>{sum(exact)} of {len(seen)}</b> rounds. At ε = {epsilon:g} it wins "
+        f"<b>{sum(private)}</b>, or {np.mean(private):.0%}. The ceiling is to be right {odds_text(epsilon, 0)}."
     )
     return Figure([scene], reading, (len(seen), ROUNDS))
 
 
 def repeats_figure(releases: int, seconds: float) -> Figure:
     seen = guessing.sightings(REPEATED_EPSILON).within(seconds)
-    view = View(Axis("releases so far", 0, MOST_RELEASES + 1), Axis("Westby’s mode (metres east)", -5, 7))
+    view = View(Axis("releases so far", 0.5, max(releases, 4) + 0.5), Axis(_POSITION, -5, 7))
     layers = []
     for is_in, key in _CASES:
         values = guessing.positions(seen, is_in)[:releases]
-        count, (average, doubt) = np.arange(1.0, len(values) + 1), guessing.running_average(seen, is_in, releases)
+        count = np.arange(1.0, len(values) + 1)
+        average, margin = guessing.running_average(values), guessing.margin_of_error(REPEATED_EPSILON, seen, count)
         layers += [
-            band(view, count, average - doubt, average + doubt, key.color),
+            band(view, count, average - margin, average + margin, key.color),
             view.marks(np.column_stack([count, values]), key.color, key.symbol, size=6, opacity=0.55),
             line(view, count, average, key.color, width=3),
         ]
     legend = [WITHOUT_ADA, WITH_ADA, Key("average so far, with its margin of error", "ink", "line")]
     description = "The running averages of many releases, with Ada and without."
     scene = Scene(view, [Panel("Each mark is one release", layers)], f"repeats {releases}", description, legend)
-    total = releases * REPEATED_EPSILON
+    doubt = guessing.margin_of_error(REPEATED_EPSILON, seen, releases)
     reading = (
-        f"At ε = {REPEATED_EPSILON:g} each, <b>{counted(releases, 'release')}</b> cost{'s' * (releases == 1)} "
-        f"<b>ε = {total:g}</b> in all. That allows a guess about Ada to be right <b>{odds_text(total, 0)}</b>."
+        f"After {counted(releases, 'release')} the average is good to about <b>± {doubt:.1f} m</b>, and Ada’s nudge "
+        f"is <b>{guessing.nudge(REPEATED_EPSILON):.1f} m</b>. At ε = {REPEATED_EPSILON:g} each, the clinic has "
+        f"spent <b>ε = {releases * REPEATED_EPSILON:g}</b> in all."
     )
     return Figure([scene], reading, (len(seen), ROUNDS))
 
@@ -127,10 +128,12 @@ def _score_scene(title: str, epsilon: float, rounds: int, players: list[tuple[Ke
             view.paths([score], key.color, stroke=1, width=2.5),
             view.marks(score[-1:], key.color, "circle", size=8),
         ]
-    legend = [*(key for key, _ in players), Key("ceiling", "ink", "dash"), Key("luck", palette.ROWS, "square")]
+    legend = [*(key for key, _ in players), Key("ceiling", "ink", "dash"), Key("room for luck", palette.ROWS, "square")]
     return Scene(view, [Panel(title, layers)], stamp, "The share of right guesses, against the ceiling.", legend)
 
 
 @lru_cache(maxsize=64)
 def _luck_band(chance: float, rounds: int) -> tuple[Floats, Floats]:
-    return luck_band(chance, rounds)
+    """Whole numbers of wins make the exact band a saw; its outer envelope is easier on the eye."""
+    low, high = luck_band(chance, rounds)
+    return np.minimum.accumulate(low[::-1])[::-1], np.maximum.accumulate(high[::-1])[::-1]

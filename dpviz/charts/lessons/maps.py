@@ -1,5 +1,6 @@
 """The figures that are drawn on the map of the town."""
 
+from dataclasses import replace
 from functools import cache
 
 import numpy as np
@@ -14,7 +15,9 @@ from dpviz.study.lessons import hills, leak, lottery, vanishing
 from dpviz.study.lessons.town import town
 
 _WATER = "#56b4e9"
-_NAME_PLACES = [(4.2, 0.7), (15.0, 0.1), (7.7, 8.6), (18.0, 6.0)]
+_NAME_PLACES = [(4.2, 0.1), (15.0, 0.0), (8.1, 7.2), (17.3, 6.3)]
+_LOOKING = [16]  # the climber whose bandwidth is drawn
+_DOORSTEP = 0.001  # km
 _HOME = Key("a patient’s home", palette.ROWS, "circle")
 _EXACT_MODE = Key("mode", palette.BASELINE, palette.BASELINE_SYMBOL)
 
@@ -24,19 +27,20 @@ def hills_figure(bandwidth: float) -> Figure:
     targets = [None if fate == DROPPED else found.modes[fate] for fate in found.fates]
     layers = [
         *_ground(),
-        view.marks(average, "ink", "x-thin", size=14, labels=["the average home"]),
         climbers(view, found.paths, palette.BASELINE, palette.BASELINE_SYMBOL, range(2, 3), targets),
-        view.ellipses(found.modes[:1], bandwidth, palette.BASELINE, stroke=0.9, width=1.5, dash=[4, 5], enter=3),
+        view.ellipses(found.paths[0, _LOOKING], bandwidth, "ink", stroke=0.7, fill=0.04, dash=[3, 4], enter=1),
         view.marks(found.modes, palette.BASELINE, palette.BASELINE_SYMBOL, size=16, enter=3),
+        view.marks(average, "ink", "x-thin", size=14, enter=-1),
+        words(view, average - np.array([0, 0.9]), ["the average home"], enter=-1),
     ]
     beats = [
         Beat("Each dot is one patient’s home.", 0.8),
         Beat("Climbers are dropped all over the map.", 1.0),
         Beat("Each climber steps toward the homes that it can see, again and again.", 4.5),
-        Beat("They stop where homes are thickest. Those places are the modes.", 1.0),
+        Beat("They stop where no step leads higher. Those hilltops are the modes.", 1.0),
     ]
     legend = [_HOME, Key("a climber’s path", palette.BASELINE, "line"), _EXACT_MODE]
-    legend.append(Key("one bandwidth around a mode", palette.BASELINE, "dash"))
+    legend.append(Key("what one climber sees best", "ink", "dash"))
     modes = counted(len(found.modes), "mode")
     scene = Scene(view, [Panel("", layers)], f"hills {bandwidth}", f"A map with {modes}.", legend, beats, "hills")
     reading = (
@@ -52,14 +56,14 @@ def leak_figure(east: float, north: float) -> Figure:
     layers = [
         *_ground(),
         view.marks(found.modes, palette.BASELINE, palette.BASELINE_SYMBOL, size=20),
-        view.marks(found.deduced, "ink", "circle-open", size=36, labels=["Ada"]),
+        view.marks(found.deduced, "ink", "circle-open", size=36, labels=["found her"] * (found.miss < _DOORSTEP)),
         view.marks(found.ada, ADA, ADA_SYMBOL, size=11),
     ]
     legend = [_HOME, Key("Ada’s home", ADA, ADA_SYMBOL), Key("published mode", palette.BASELINE, "diamond")]
     legend.append(Key("where the attacker says she lives", "ink", "circle-open"))
-    miss = "less than a metre" if found.miss < 0.001 else _length(found.miss)
+    miss = "less than a metre" if found.miss < _DOORSTEP else _length(found.miss)
     reading = (
-        "Ada lives so far out that she is <b>a mode of her own</b>. The clinic has just published her address."
+        "Ada lives so far out that she is <b>a mode of her own</b>. The clinic has as good as published her address."
         if found.is_own_mode
         else f"Ada moves the nearest mode by only <b>{_length(found.largest_move)}</b>. "
         f"From that, the attacker works out her home, and is off by <b>{miss}</b>."
@@ -73,8 +77,8 @@ def lottery_figure(radius: float, epsilon: float) -> Figure:
     view, drawn = _view(), lottery.lottery(radius, epsilon)
     starts, layers = drawn.result.starts, list(_ground())
     shades = [(chances / chances.max()) ** 0.25 for chances in drawn.chances]  # so that long odds still show
-    layers += [view.cells(s, palette.PRIVATE, opacity=0.5, enter=i, leave=i + 1) for i, s in enumerate(shades)]
-    layers.append(view.cells(shades[0], palette.PRIVATE, opacity=0.5, enter=len(starts) + 1))
+    layers += [view.cells(s, palette.PRIVATE, opacity=0.65, enter=i, leave=i + 1) for i, s in enumerate(shades)]
+    layers.append(view.cells(shades[0], palette.PRIVATE, opacity=0.65, enter=len(starts) + 1))
     for beat, start in enumerate(starts[:, None], 1):
         layers.append(view.ellipses(start, radius, "ink", stroke=0.4, dash=[3, 4], enter=beat))
         layers.append(view.marks(start, "ink", "circle", size=10, labels=[str(beat)], enter=beat))
@@ -91,7 +95,7 @@ def lottery_figure(radius: float, epsilon: float) -> Figure:
     scene = Scene(view, [Panel("", layers)], f"lottery {radius} {epsilon}", description, legend, beats, "lottery")
     reading = (
         f"The {len(starts)} starts reach <b>{reached}</b> places where patients live. "
-        f"Adding Ada would change no square’s chance in a draw by more than <b>{drawn.largest_change:.1%}</b> of itself."
+        f"With Ada added, no square’s chance would grow or shrink by more than <b>{drawn.largest_change:.1%}</b>."
     )
     return Figure([scene], reading)
 
@@ -104,17 +108,19 @@ def vanishing_figure(epsilon: float, patients: int, seconds: float) -> Figure:
         view.marks(VILLAGES.centres, palette.TRUTH, palette.TRUTH_SYMBOL, size=30),
         view.marks(np.vstack([one.modes for one in made]), palette.PRIVATE, "circle", size=8, opacity=0.8),
     ]
-    places = np.array([(4.2, 7.0), (15.0, 0.1), (10.6, 5.2), (18.0, 5.9)])
+    places = np.array([(4.2, 0.1), (15.0, -0.1), (7.0, 8.0), (17.9, 5.9)])
     names = [f"{name}: {size:,} patients" for name, size in zip(VILLAGE_NAMES, sizes, strict=True)]
     layers.append(words(view, places + np.array([0, 0.45]), names))
     layers.append(words(view, places, [f"found in {times} of {len(made)} runs" for times in found]))
-    legend = [_HOME, Key("true mode", palette.TRUTH, palette.TRUTH_SYMBOL)]
+    shown = len(town(patients).sample)
+    homes = replace(_HOME, name=f"{shown:,} of the homes") if shown < town(patients).n_inside else _HOME
+    legend = [homes, Key("true mode", palette.TRUTH, palette.TRUTH_SYMBOL)]
     legend.append(Key("a private run’s mode", palette.PRIVATE, palette.PRIVATE_SYMBOL))
     description = "A map with the modes of many private runs."
     scene = Scene(view, [Panel("", layers)], f"vanishing {epsilon} {patients}", description, legend)
     reading = (
-        f"In {counted(len(made), 'run')} at ε = {epsilon:g}, Westby and its {sizes[0]:,} patients showed up in "
-        f"<b>{found[0]}</b>. The hamlet and its {sizes[-1]:,} showed up in <b>{found[-1] or 'none'}</b>."
+        f"At ε = {epsilon:g}, Westby is found in <b>{found[0]} of {len(made)}</b> private runs, "
+        f"and the hamlet in <b>{found[-1]} of {len(made)}</b>."
     )
     return Figure([scene], reading, (len(made), vanishing.RUNS))
 

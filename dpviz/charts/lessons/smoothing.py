@@ -6,7 +6,7 @@ from dpviz.charts.scene import Axis, Key, Panel, Scene, View
 from dpviz.charts.wording import counted
 from dpviz.study.lessons import smoothing
 
-_VIEW = View(Axis("minutes waited", 10, 34), Axis("patients for each minute", 0, 1300))
+_VIEW = View(Axis("minutes waited", 4, 46), Axis("patients for each minute", 0, 1300))
 _FINEST = 0.15  # minutes: a bandwidth that leaves the data as they are
 
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from dpviz.arrays import Floats
 from dpviz.charts import palette
-from dpviz.charts.lessons.figure import ADA, ADA_SYMBOL, WITH_ADA, WITHOUT_ADA, Figure, climbers, line, words
+from dpviz.charts.lessons.figure import ADA, ADA_SYMBOL, WITH_ADA, WITHOUT_ADA, Figure, bar, climbers, line, words
 from dpviz.charts.scene import Axis, Beat, Key, Panel, Scene, View
 from dpviz.charts.wording import counted, short_number
 from dpviz.study.lessons import clipping, spending
@@ -19,13 +19,14 @@ def clipping_figure(clip: float, epsilon: float) -> Figure:
     near, far = (View(Axis("pull east", -reach, reach), Axis("pull north", -reach, reach)) for reach in (0.75, 1.3))
     ada = step.clipped[-1:]
     pulls = [
-        near.paths(_spokes(step.clipped, step.whole), palette.ROWS, stroke=0.45, dash=[1, 3]),
+        near.paths(_spokes(step.clipped, step.whole), palette.ROWS, stroke=0.7, dash=[1, 3]),
         near.paths(_spokes(0 * step.clipped, step.clipped), palette.ROWS, stroke=0.8),
         near.marks(step.clipped, palette.ROWS, "circle", size=4),
         near.ellipses(_CENTRE, clip, "ink", stroke=0.9, width=1.5, dash=[5, 4]),
         line(near, *np.vstack([ada, step.whole[-1:]]).T, ADA, dash=[1, 4]),
         line(near, *np.vstack([_CENTRE, ada]).T, ADA, width=3),
-        near.marks(ada, ADA, ADA_SYMBOL, labels=["Ada"]),
+        near.marks(ada, ADA, ADA_SYMBOL),
+        words(near, step.whole[-1:], ["Ada"]),
     ]
     totals = [
         far.marks(step.totals_without, WITHOUT_ADA.color, WITHOUT_ADA.symbol, size=7, opacity=0.85),
@@ -42,7 +43,7 @@ def clipping_figure(clip: float, epsilon: float) -> Figure:
     )
     right = Scene(
         far,
-        [Panel(f"The noisy total, {len(step.totals_with)} times each", totals)],
+        [Panel(f"Everyone’s total, with {2 * clipping.DRAWS} draws of noise", totals)],
         stamp,
         "Two clouds of noisy totals, with Ada and without.",
         [WITHOUT_ADA, WITH_ADA, Key("her pull", "ink", "line")],
@@ -51,7 +52,7 @@ def clipping_figure(clip: float, epsilon: float) -> Figure:
     hers = f"is cut from {whole:.2f} to <b>{kept:.2f}</b>" if kept < whole else f"of <b>{whole:.2f}</b> is left whole"
     reading = (
         f"Ada’s pull {hers}, and noise of about <b>{step.noise_sd:.2f}</b> is added to cover it. "
-        f"<b>{step.clipped_share:.0%}</b> of her village has its pull shortened."
+        f"<b>{step.clipped_share:.0%}</b> of her neighbours have their pull cut."
     )
     return Figure([left, right], reading)
 
@@ -62,12 +63,12 @@ def budget_figure(steps: int) -> Figure:
     edges = np.cumsum([0, *(one.epsilon for one in bought)])
     bars: dict[bool, list[Floats]] = {True: [], False: []}
     for one, left, right in zip(bought, edges, edges[1:], strict=False):
-        bars[one.is_step].append(np.array([[left, 0], [left, one.noise], [right, one.noise], [right, 0]]))
+        bars[one.is_step].append(bar(left, right, one.noise))
     first, last = bars[True][0], bars[True][-1]
     layers = [
         view.paths(bars[False], palette.ROWS, fill=0.2, stroke=0.6),
         view.paths(bars[True], palette.PRIVATE, fill=0.35, stroke=1, width=1.5),
-        words(view, [bar[1:3].mean(axis=0) for bar in (first, last)], ["step 1", f"step {steps}"]),
+        words(view, [outline[1:3].mean(axis=0) for outline in (first, last)], ["step 1", f"step {steps}"]),
     ]
     legend = [Key("a step", palette.PRIVATE, "square")]
     legend.append(Key("other questions: a head count, the starts, the village sizes", palette.ROWS, "square"))

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from functools import cache
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy.special import ndtr
 
 from dpviz.arrays import Floats
@@ -38,7 +39,7 @@ def settings_at(epsilon: float) -> Settings:
 
 
 def sighting(epsilon: float, seed: int) -> Sighting:
-    return _seen(play(_game(epsilon), seed))
+    return _seen(play(_game(epsilon), seed), epsilon)
 
 
 @cache
@@ -47,9 +48,14 @@ def sightings(epsilon: float) -> Runs[Sighting]:
 
 
 @cache
-def exact_sighting(is_in: bool) -> Sighting:
-    """Without noise there are only two runs to make."""
-    return _seen(_exact_round(is_in))
+def exact_sighting(epsilon: float, is_in: bool) -> Sighting:
+    """The same method with its noise switched off, for which there are only two runs to make."""
+    return _seen(_exact_round(epsilon, is_in), epsilon)
+
+
+def nudge(epsilon: float) -> float:
+    """How many metres east Ada moves the mode."""
+    return exact_sighting(epsilon, True).position
 
 
 def positions(seen: list[Sighting], is_in: bool) -> Floats:
@@ -67,26 +73,28 @@ def likelihoods(seen: list[Sighting], reach: float) -> tuple[Floats, Floats, Flo
     return (edges[1:] + edges[:-1]) / 2, without / peak, with_ada / peak
 
 
-def overlap(seen: list[Sighting]) -> float:
-    """The share of runs that the two cases have in common, from the widest gap between their distributions."""
-    without, with_ada = (np.sort(positions(seen, is_in)) for is_in in (False, True))
-    if not len(without) or not len(with_ada):
-        return 1.0
-    cuts = np.concatenate([without, with_ada])
-    below = [np.searchsorted(group, cuts, side="right") / len(group) for group in (without, with_ada)]
-    return 1 - float(np.abs(below[0] - below[1]).max())
-
-
-def guess_from_position(position: float) -> bool:
+def guess_from_position(epsilon: float, position: float) -> bool:
     """The best that the one number allows: whichever noise-free answer is nearer."""
-    return position > exact_sighting(True).position / 2
+    return position > nudge(epsilon) / 2
 
 
-def running_average(seen: list[Sighting], is_in: bool, releases: int) -> tuple[Floats, Floats]:
-    """After each of the first `releases` runs of one case: their average, and two standard errors of it."""
-    values = positions(seen, is_in)
-    count = np.arange(1, len(values[:releases]) + 1)
-    return np.cumsum(values[:releases]) / count, 2 * (values.std() if len(values) else 0.0) / np.sqrt(count)
+def overlap(epsilon: float, seen: list[Sighting]) -> float:
+    """The share that the two cases have in common: the tails that reach past the point halfway between them."""
+    cases = [[one for one in seen if one.is_in == is_in] for is_in in (False, True)]
+    if not all(cases):
+        return 1.0
+    tails = [np.mean([guess_from_position(epsilon, one.position) != one.is_in for one in case]) for case in cases]
+    return min(float(np.sum(tails)), 1.0)
+
+
+def running_average(values: Floats) -> Floats:
+    return np.asarray(np.cumsum(values) / np.arange(1, len(values) + 1))
+
+
+def margin_of_error(epsilon: float, seen: list[Sighting], releases: ArrayLike) -> Floats:
+    """Two standard errors of the average of this many releases."""
+    noise = np.array([one.position - one.is_in * nudge(epsilon) for one in seen])
+    return np.asarray(2 * np.sqrt(np.mean(noise**2) / np.asarray(releases)))
 
 
 @cache
@@ -97,12 +105,12 @@ def _game(epsilon: float) -> Game:
 
 
 @cache
-def _exact_round(is_in: bool) -> Round:
-    return play(_game(1.0), 0, is_in=is_in, noise_share=0.0)
+def _exact_round(epsilon: float, is_in: bool) -> Round:
+    return play(_game(epsilon), 0, is_in=is_in, noise_share=0.0)
 
 
-def _seen(played: Round) -> Sighting:
-    return Sighting(played.is_in, 1000 * (_westby(played) - _westby(_exact_round(False))), played.loss)
+def _seen(played: Round, epsilon: float) -> Sighting:
+    return Sighting(played.is_in, 1000 * (_westby(played) - _westby(_exact_round(epsilon, False))), played.loss)
 
 
 def _westby(played: Round) -> float:

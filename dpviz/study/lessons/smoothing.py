@@ -14,7 +14,7 @@ from dpviz.study.lessons.runs import Runs
 
 RUNS = 30
 
-_EPSILON = 0.03
+_EPSILON = 0.02
 _BINS = 320
 
 

@@ -20,7 +20,7 @@ from dpviz.study.lessons.town import pull_query, town
 RACES = 12
 SUMMIT = VILLAGES.centres[0]
 
-_RACE_EPSILON, _RACE_STEPS, _RACE_BANDWIDTH = 0.5, 6, 1.2
+_RACE_EPSILON, _RACE_STEPS, _RACE_BANDWIDTH = 0.4, 6, 1.2
 _STARTING_CIRCLE = 0.6  # km from the summit
 
 
@@ -80,6 +80,5 @@ def _climb(climbers: int, seed: int, share_noise: bool) -> Floats:
     starts = SUMMIT + _STARTING_CIRCLE * np.column_stack([np.cos(angles), np.sin(angles)])
     first = pull_query(starts, _RACE_BANDWIDTH, costs[0], DEFAULT_CLIP, snapped=True)
     curator = Curator(lab.rows, budget, SimulatedNoise(seed))
-    return lab.box.from_unit(
-        ascend(curator, first, costs, MeanShiftPace(climbers), share_noise=share_noise).trajectories
-    )
+    climb = ascend(curator, first, costs, MeanShiftPace(climbers), share_noise=share_noise)
+    return lab.box.from_unit(climb.trajectories)

@@ -46,7 +46,7 @@ SHARING = Lesson(
     "sharing",
     "Climbers on one hill can share their noise, and the bill.",
     (
-        "More climbers also means more questions, since Ada pulls on every climber near her. If each gets separate "
+        "More climbers mean more questions, since Ada pulls on every climber near her. If each gets separate "
         "noise, each must make do with a part of the budget.",
         "But climbers who stand close together are asking almost the same question. Give them almost the same "
         "noise, and the second answer tells an attacker nothing new.",
@@ -87,7 +87,7 @@ REPEATS = Lesson(
         "The figure shows the two things that the attacker might see: the releases if Ada is a patient, and the "
         "releases if she is not. While the bands overlap, the two are hard to tell apart.",
     ),
-    (Slider("releases", "Releases", range(1, MOST_RELEASES + 1), 4),),
+    (Slider("releases", "Releases", range(1, MOST_RELEASES + 1), 3),),
     lambda values, seconds: repeats_figure(int(values["releases"]), seconds),
     Question(
         f"After {MOST_RELEASES} releases, is Ada still hidden?",

@@ -6,6 +6,7 @@ from dpviz.charts.lessons.figure import Figure
 from dpviz.charts.lessons.maps import vanishing_figure
 from dpviz.charts.lessons.smoothing import smoothing_figure
 from dpviz.charts.slider import Slider, epsilon_slider
+from dpviz.charts.wording import odds_text
 from dpviz.data.simulated_clinic import PATIENTS
 from dpviz.kernels import KERNEL_ORDERS
 from dpviz.modes.settings import Settings
@@ -84,13 +85,13 @@ ORDER = Lesson(
     (Slider("order", "Kernel order", KERNEL_ORDERS, 2, ends=("plain", "sharpened")), _bandwidth_slider(4)),
     _smoothing,
     Question(
-        "Raise the order to 6. What will the answers do?",
+        "Raise the order to 8. What will the answers do?",
         ("Move toward the truth, and tighten", "Move toward the truth, and scatter", "Stay where they are"),
         1,
-        "Drag the kernel order up to 6.",
+        "Drag the kernel order up to 8.",
         "The smoothed hill fits the data again, so the bias shrinks. But sharpening brings out the grain too, and "
         "the answers scatter more. It pays when there are many people.",
-        {"order": 6},
+        {"order": 8},
     ),
     r"""
 With $u$ the distance in bandwidths, the kernels of order 2 and 4 in one column are, up to a constant,
@@ -127,7 +128,8 @@ SMALL_GROUPS = Lesson(
         {"epsilon": 0.1},
     ),
     r"""
-A count that is private at $\varepsilon$ carries noise of about $1/\varepsilon$ people. A group of $m$ people shows only if
+A count that is private at $\varepsilon$ carries noise of about $1/\varepsilon$ people.
+A group of $m$ people shows only if
 
 $$
 m \gtrsim \frac{c}{\varepsilon}
@@ -146,8 +148,8 @@ MORE_DATA = Lesson(
         "Must the clinic choose between a strong promise and the hamlet? Not if it can hear from more people.",
         "The noise has one job: to hide one person. How much that takes depends on ε, and not on how many others "
         "there are.",
-        "Here ε is 0.1, so an attacker can guess right at most 53 times in 100. The hamlet is still three patients "
-        "in every hundred.",
+        f"We start at ε = 0.1, where the best guess about Ada is right about {odds_text(0.1, 0)}. "
+        "However many patients there are, three in every hundred live in the hamlet.",
     ),
     (Slider("patients", "Patients", _SIZES, PATIENTS, label="{:,.0f}".format), epsilon_slider(0.1, _EPSILONS)),
     _vanishing,

@@ -49,9 +49,7 @@ $C$ is called the *sensitivity*: the most that one person can change the sum. $\
 follows from $\varepsilon$ and $\delta$. Here one step gets all of it. The right-hand picture is centred on the exact
 total without Ada.
 """,
-    lambda values: Experiment(
-        DataChoice("lakeside-ada"), settings=clipping.settings_at(values["clip"], values["epsilon"])
-    ),
+    lambda values: Experiment(DataChoice("lakeside-ada"), settings=clipping.settings_at(**values)),
 )
 
 STARTS = Lesson(
@@ -69,19 +67,19 @@ STARTS = Lesson(
             "radius",
             "Suppression radius",
             (0, 0.5, 1, 1.5, 2, 2.5, 3),
-            2.5,
+            3,
             label="{:g} km".format,
             ends=("off", "closes a whole village"),
         ),
-        epsilon_slider(1, (0.02, 0.05, 0.1, 0.2, 0.5, 1, 2)),
+        epsilon_slider(0.3, (0.02, 0.05, 0.1, 0.2, 0.3, 0.5, 1, 2)),
     ),
     lambda values, _: lottery_figure(values["radius"], values["epsilon"]),
     Question(
         f"Turn suppression off. Where will the {lottery.STARTS} starts land?",
-        ("Evenly over the map", "One or two in each village", "All in the largest village"),
+        ("Evenly over the map", "One or two in each village", "Nearly all in the largest village"),
         2,
         "Drag the suppression radius down to 0.",
-        "Westby has the most tickets, so it wins again and again, and nobody climbs the other hills. Now lower ε "
+        "Westby has the most tickets, so it wins again and again, and other hills go unclimbed. Now lower ε "
         "too: the tickets even out, until the draw is nearly blind.",
         {"radius": 0},
     ),
@@ -96,7 +94,5 @@ $$
 Suppression is free, because it uses only the earlier winners. This is how the *paper's recipe* starts. Explore's
 default recipe instead counts the people in each square, adds noise to every count, and starts at the peaks.
 """,
-    lambda values: Experiment(
-        DataChoice("lakeside"), settings=lottery.settings_at(values["radius"], values["epsilon"])
-    ),
+    lambda values: Experiment(DataChoice("lakeside"), settings=lottery.settings_at(**values)),
 )

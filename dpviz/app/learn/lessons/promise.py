@@ -16,13 +16,13 @@ def _with_ada(values: Values) -> Experiment:
 
 PROMISE = Lesson(
     "promise",
-    "With noise, the answer looks the same with or without you.",
+    "Noise can make the answer nearly the same, with or without you.",
     (
-        "The cure is <dfn>noise</dfn>: small random errors, added on purpose. Now each run of the method gives a "
-        "slightly different answer.",
-        "We ran it again and again, with Ada in Westby and with no Ada at all. Each mark is one answer. "
+        "The cure is <dfn>noise</dfn>: small random errors, added on purpose. A method with noise gives a "
+        "slightly different answer each time it runs.",
+        "Here it runs again and again, with Ada in Westby and with no Ada at all. Each mark is one answer. "
         "Where the two heaps overlap, an answer could have come from either.",
-        "<dfn>Differential privacy</dfn> is the promise that they overlap, for every person. One number sets how "
+        "<dfn>Differential privacy</dfn> is the promise that they overlap, whoever Ada is. One number sets how "
         "much: the <dfn>privacy budget ε</dfn>, said “epsilon”.",
     ),
     (epsilon_slider(8, _EPSILONS),),
@@ -44,8 +44,8 @@ $$
 \Pr[M(D) \in S] \le e^{\varepsilon}\, \Pr[M(D') \in S] + \delta
 $$
 
-So neither heap may be more than $e^{\varepsilon}$ times as tall as the other, anywhere. $\delta$ is a tiny allowance for
-exceptions, often one in a million. In this lesson it is 0. The curves are smoothed from the runs shown, so the
+So neither heap may be more than $e^{\varepsilon}$ times as tall as the other, anywhere. $\delta$ is a tiny allowance
+for exceptions, often one in a million. In this lesson it is 0. The curves are smoothed from the runs shown, so the
 overlap is an estimate.
 """,
     _with_ada,
@@ -56,8 +56,8 @@ GAME = Lesson(
     "Be the attacker: ε puts a ceiling on your score.",
     (
         "Each round, a hidden coin decides whether Ada is in the data. The private method runs once, and the upright "
-        "line is its answer. Is she in, or not? Guess with the buttons under the figure.",
-        "Blind guessing is right half the time. ε sets a <dfn>ceiling</dfn> on how much better anyone can do.",
+        "line is its answer. Is she in, or not? Guess with the two buttons.",
+        "Blind guessing is right half the time. The budget sets a <dfn>ceiling</dfn> on how well anyone can do.",
         "A lucky streak can beat the ceiling for a while. The grey band shows how far luck carries a player who is "
         "as good as ε allows.",
     ),
@@ -96,11 +96,11 @@ ATTACKER = Lesson(
         "It works out exactly which is likelier, Ada in or Ada out, and says so. No guesser can do better.",
         "It plays the same game against two methods. Against mean shift with no noise, it never loses.",
     ),
-    (epsilon_slider(8, _EPSILONS),),
+    (epsilon_slider(2, _EPSILONS),),
     lambda values, seconds: attacker_figure(values["epsilon"], seconds),
     Question(
         "How well will this program do against ε = 0.5?",
-        ("Little better than a coin", "Right about 4 times in 5", "Still right nearly every time"),
+        ("Little better than a coin", "Right about 3 times in 4", "Right nearly every time"),
         0,
         "Drag ε down to 0.5.",
         "It does little better than a coin. The promise does not rest on the attacker being slow or ill-informed, "

@@ -4,11 +4,12 @@ from math import dist
 
 from dpviz.app.experiment import DataChoice, Experiment
 from dpviz.app.learn.lesson import Lesson, Question
+from dpviz.charts.lessons.hours import hours_figure
 from dpviz.charts.lessons.maps import hills_figure, leak_figure
 from dpviz.charts.slider import Slider
 from dpviz.data.simulated_clinic import PATIENTS, VILLAGES
 from dpviz.modes.settings import Settings
-from dpviz.study.lessons import leak
+from dpviz.study.lessons import hours, leak
 
 _KM = "{:g} km".format
 
@@ -20,8 +21,8 @@ MODES = Lesson(
         "Take the average of their addresses, and the nurse ends up in the lake.",
         "What the clinic needs are the <dfn>modes</dfn>: the places where homes crowd together. "
         "Think of each crowd as a hill.",
-        "<dfn>Mean shift</dfn> finds the hilltops. Drop a climber anywhere. It looks around, steps to the middle of the "
-        "homes it sees, and looks again. How far it sees is the <dfn>bandwidth</dfn>.",
+        "<dfn>Mean shift</dfn> finds the hilltops. Drop a climber anywhere. It looks around, steps to the middle of "
+        "the homes it sees, and looks again. How far it sees is the <dfn>bandwidth</dfn>.",
     ),
     (
         Slider(
@@ -56,19 +57,52 @@ The hill's height at $x$ is $\sum_i w_i$. When $h$ is huge, every weight is 1, a
     lambda values: Experiment(DataChoice("lakeside"), settings=Settings(bandwidth=values["bandwidth"])),
 )
 
+HOURS = Lesson(
+    "hours",
+    "Real people are not average either.",
+    (
+        "The lake was made up. These numbers are not. In 1993, a survey asked 22,272 married women in the United "
+        "States how many hours a week they worked for pay.",
+        "The average answer was 26 hours. Mean shift tells another story: one crowd does no paid work, and another "
+        "works full time.",
+        "Modes are worth publishing. But they are made from facts about people, and that is where the trouble starts.",
+    ),
+    (Slider("hours", "Your pick for a typical week", range(61), 40, label="{:g} hours".format),),
+    lambda values, _: hours_figure(values["hours"]),
+    Question(
+        "Out of 100 of these women, how many work the average week, give or take 2 hours?",
+        ("About 4", "About 20", "About 50"),
+        0,
+        "Drag your pick to 26 hours.",
+        "Only about 4 in 100. A plan made for the average woman would suit almost none of them. The two modes "
+        "describe two women in three.",
+        {"hours": 26},
+    ),
+    r"""
+The average and the mode answer different questions. With $f(x)$ the share of people near $x$:
+
+$$
+\text{average} = \frac{1}{n}\sum_i x_i, \qquad \text{a mode is any } x \text{ at which } f(x) \text{ has a peak}
+$$
+
+The data are from Olson (1998), *Journal of Applied Econometrics* 13(5), by way of the R package Ecdat.
+""",
+    lambda _: Experiment(DataChoice("work-hours"), settings=hours.SETTINGS),
+)
+
 LEAK = Lesson(
     "leak",
     "Ordinary mean shift gives a person away.",
     (
         "The clinic publishes its modes and the height of each hill. No names and no addresses: surely that is safe?",
-        "Meet Ada, a new patient who has told nobody. She lives alone by the south shore, so her home is a tiny hill "
+        "Meet Ada, a new patient who has told nobody. She lives far from everyone, so her home is a tiny hill "
         "of its own, and it goes on the published list.",
         "Now meet an <dfn>attacker</dfn>, who wants to find her. We assume the worst: the attacker already knows "
-        "where all the other patients live, perhaps from last month’s list.",
+        "where all the other patients live, perhaps from a stolen list.",
     ),
     (
-        Slider("east", "Ada’s home, east", [tenths / 10 for tenths in range(201)], 9.4, label=_KM),
-        Slider("north", "Ada’s home, north", [tenths / 10 for tenths in range(101)], 0.2, label=_KM),
+        Slider("east", "Ada’s home, east", [tenths / 10 for tenths in range(201)], 0.5, label=_KM),
+        Slider("north", "Ada’s home, north", [tenths / 10 for tenths in range(101)], 9.4, label=_KM),
     ),
     lambda values, _: leak_figure(values["east"], values["north"]),
     Question(
