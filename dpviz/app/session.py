@@ -5,6 +5,7 @@ from functools import lru_cache
 from typing import NoReturn
 from urllib.parse import urlencode
 from uuid import uuid4
+from weakref import WeakValueDictionary
 
 import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
@@ -19,13 +20,15 @@ from dpviz.errors import InputError
 from dpviz.modes.settings import Task
 from dpviz.study.lab import Lab
 
-_SHARED_LABS = 16
+# Public data is shared for as long as any session uses it, and the latest few for a while longer.
+_IN_USE: WeakValueDictionary[DataChoice, Lab] = WeakValueDictionary()
+_LATEST_LABS = 6
 
 
 def current_experiment() -> Experiment:
     """The session's experiment, or the URL's after a link or the Back button. `lab_for` can always load its data."""
     state, context = st.session_state, get_script_run_ctx()
-    query = {name: st.query_params[name] for name in QUERY_KEYS if name in st.query_params}
+    query = {name: value for name, value in st.query_params.to_dict().items() if name in QUERY_KEYS}
     # At any other time the URL may lag behind a slider. The menu leads to a page with no query.
     url_leads = (state.pop("just arrived", False) and query) or (context and context.is_history_navigation)
     was_set = state.pop("experiment is new", False)
@@ -92,9 +95,9 @@ def open_in_explore(experiment: Experiment) -> NoReturn:
     st.switch_page(page("explore"), query_params=experiment.query())
 
 
-@lru_cache(maxsize=_SHARED_LABS)
+@lru_cache(maxsize=_LATEST_LABS)
 def _shared_lab(data: DataChoice) -> Lab:
-    return Lab(CATALOGUE[data.key].load(0, **dict(data.parameters)))
+    return _IN_USE.get(data) or _IN_USE.setdefault(data, Lab(CATALOGUE[data.key].load(0, **dict(data.parameters))))
 
 
 def _own() -> dict[str, tuple[DataChoice, Lab]]:

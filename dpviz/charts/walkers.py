@@ -13,7 +13,7 @@ from dpviz.charts.story import WALK
 _GRID = {1: (14,), 2: (9, 9)}
 _UPRIGHT_GRID = (16, 9)
 _LOWEST_START = 0.02  # of the peak
-_STEPS = 14
+_STEPS = 10
 
 
 def walker_layer(canvas: Canvas, starts: Floats, *, upright: bool) -> Layer:
@@ -45,17 +45,17 @@ def _walk(relief: Relief, upright: bool) -> Floats:
     heights, n_columns = relief.heights, len(relief.axes)
     low, cell = np.array([[axis[0], axis[1] - axis[0]] for axis in relief.axes]).T
     reach, last = (relief.density.bandwidth / cell)[:, None], np.array(heights.shape)[:, None] - 1
-    slopes = np.reshape(np.gradient(heights), (n_columns, *heights.shape))
-    if upright:
-        slopes[0] = 0
+    shifts = np.reshape(np.gradient(heights), (n_columns, -1)) * reach**2 / (heights.ravel() + 1e-9 * relief.peak)
+    fields = {axis: shifts[axis].reshape(heights.shape) for axis in range(int(upright), n_columns)}
 
     counts = _UPRIGHT_GRID if upright else _GRID[n_columns]
     at = np.reshape(np.meshgrid(*[(np.arange(n) + 0.5) / n for n in counts]), (n_columns, -1)) * last
     path = [at[:, map_coordinates(heights, at, order=1) > _LOWEST_START * relief.peak]]
     for step in range(_STEPS):
-        height, *slope = (map_coordinates(field, path[-1], order=1) for field in (heights, *slopes))
-        shift = reach**2 * np.array(slope) / (height + 1e-9 * relief.peak)
+        shift = np.zeros_like(path[-1])
+        for axis, field in fields.items():
+            map_coordinates(field, path[-1], shift[axis], order=1)
         # Longer late steps finish a wide hill in time; the cap keeps them from leaping a narrow one.
-        move = np.clip(shift * (0.6 + step / 10), -reach, reach)
+        move = np.clip(shift * (0.6 + step / 8), -reach, reach)
         path.append(np.clip(path[-1] + move, 0, last))
     return np.asarray(low + np.transpose(path, (2, 0, 1)) * cell)

@@ -113,6 +113,9 @@ def test_folded_settings_and_the_overlay_of_noise_draws(page):
 def test_a_broken_link_says_why_and_still_shows_a_picture(page):
     visit(page, "/?n=1e12&across=-1&hide=%3Cb%3E")
     expect(page.get_by_text("n must be a whole number from 10 to 1,000,000")).to_be_visible()
+    visit(page, "/?n=50000&recipe=paper&steps=200&n_starts=256")
+    expect(page.get_by_text("would take too long")).to_be_visible()
+    expect(page).not_to_have_url(re.compile("steps"))
 
 
 def test_a_teachers_link_fixes_the_data_and_hides_the_chosen_controls(page):

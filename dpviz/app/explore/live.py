@@ -10,15 +10,17 @@ from streamlit.delta_generator import DeltaGenerator
 from dpviz.app.experiment import Experiment
 from dpviz.app.explore import controls
 from dpviz.app.explore.display import Display
+from dpviz.app.explore.effort import check_effort
 from dpviz.app.explore.share import upload_is_public
 from dpviz.app.explore.verdict import verdict
-from dpviz.app.session import current_experiment, lab_for
+from dpviz.app.session import current_experiment, lab_for, set_experiment
 from dpviz.app.shell import input_errors_shown
 from dpviz.app.sliders import is_dragging, live_sliders
 from dpviz.app.stage import stage
-from dpviz.charts.escaping import html_text
+from dpviz.charts.escaping import html_text, markdown_text
 from dpviz.charts.run_scene import run_scene
 from dpviz.charts.wording import one_sentence
+from dpviz.errors import InputError
 from dpviz.modes.result import Result
 from dpviz.study.diagnosis import succeeded
 from dpviz.study.outcome import Outcome
@@ -70,13 +72,31 @@ def live_view(display: Display, folded: DeltaGenerator | None) -> None:
 def _run(experiment: Experiment, display: Display) -> _Run:
     """A new experiment is drawn at once. The other noise draws follow a few at a time, while no slider moves."""
     run: _Run | None = st.session_state.get("run")
-    lab, task, settings = lab_for(experiment.data), experiment.task, experiment.settings
     if run is None or run.experiment != experiment:
-        run = st.session_state["run"] = _Run(experiment, Outcome.of(lab, task, settings, experiment.seed))
+        run = st.session_state["run"] = _start(experiment, run)
         return run
+    lab, task, settings = run.outcome.lab, experiment.task, experiment.settings
     deadline = monotonic() + _BATCH_SECONDS
     while display.shows_draws and len(run.draws) < DRAWS and monotonic() < deadline:
         draw = Outcome.of(lab, task, settings, experiment.seed + 1 + len(run.draws))
         run.draws.append(replace(draw.private, density=None, queries=()))
         run.successes += succeeded(draw.score, task)
+    return run
+
+
+def _start(experiment: Experiment, last: _Run | None) -> _Run:
+    """Refused settings give way to the last ones, or the defaults, so that there are still sliders to move."""
+    lab = lab_for(experiment.data)
+    try:
+        check_effort(lab, experiment.settings)
+        return _Run(experiment, Outcome.of(lab, experiment.task, experiment.settings, experiment.seed))
+    except InputError as error:
+        defaults = experiment.with_data(experiment.data)
+        if experiment == defaults:
+            raise
+        st.toast(markdown_text(str(error)), duration="long")
+    only_settings_moved = last and replace(last.experiment, settings=experiment.settings) == experiment
+    run = last if last and only_settings_moved else _start(defaults, None)
+    set_experiment(run.experiment)
+    current_experiment()  # puts it in the URL
     return run

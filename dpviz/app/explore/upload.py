@@ -104,6 +104,7 @@ def _load(file: _File, picker: Any) -> bool:
             table = read_table(file.content, file.columns, file.options, strict=False)
         use_own_data(as_dataset(table, file.name))
         file.loaded, file.notes = (file.options, file.columns), table.notes
+        st.session_state["uploading from"] = None
         st.rerun()  # the toolbar above was drawn for the old data
     return bool(file.columns)
 
