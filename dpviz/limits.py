@@ -28,3 +28,5 @@ MAX_WORKBOOK_CELLS = 25_000_000  # up to the last row and column in use, empty c
 MAX_SETTINGS_BYTES = 100_000
 MAX_DATASET_NAME = 100  # characters
 MAX_PACKAGE_BYTES = 20 * 10**6  # of a results.json
+MAX_SWEEP_RUNS = 100_000
+MAX_LIVE_EFFORT = 5e8  # cells of rows × (columns + 1) × starts × steps, for one run in Explore
