@@ -42,7 +42,7 @@ class Case:
         if not present:
             return np.zeros(0)
         centres = np.array([[curve.height(np.float64(x))] for curve in present], dtype=np.float64)
-        scatters = np.array([[curve.scatter] for curve in present])
+        scatters = np.array([curve.scatter for curve in present])
         levels = np.array([curve.weight / (curve.span[1] - curve.span[0]) for curve in present])
         return np.sort(Mixture.of(centres, scatters, levels).modes()[:, 0])
 

@@ -1,4 +1,4 @@
-"""The accuracy tables of docs/regression.md: `python -m benchmarks.regression`."""
+"""The accuracy table of docs/regression.md: `python -m benchmarks.regression`."""
 
 import argparse
 
@@ -14,15 +14,6 @@ from dpviz.study.scores import score_modes
 ALONG = cell_centres(10)
 WIDTHS = np.array([5.0])  # makes a missed or spurious mode count as an error of 0.5 at most
 SIZES = ((2000, 0.5), (5000, 1.0), (50_000, 1.0))
-
-# Median error of the peaks in each slice of a smoothed Laplace histogram, recorded over 15 runs for the best of four
-# grids and bandwidths, which was chosen with the truth in hand.
-TUNED_HISTOGRAM = {
-    ("two waves", 2000, 0.5): 0.00092,
-    ("two waves", 5000, 1.0): 0.00029,
-    ("three levels", 2000, 0.5): 0.00065,
-    ("three levels", 5000, 1.0): 0.00020,
-}
 
 
 def measure(case: str, n: int, settings: Settings, runs: int) -> tuple[float, float, float]:
@@ -56,9 +47,6 @@ def main() -> None:
         figures = [measure(case, n, settings, runs) for _, n, settings in columns]
         coverage.append([covered for _, _, covered in figures])
         print(f"| {case} |", " | ".join(f"{1e4 * error:,.1f} ({exact:.0%})" for error, exact, _ in figures), "|")
-        if (case, *SIZES[0]) in TUNED_HISTOGRAM:
-            rival = [f"{1e4 * TUNED_HISTOGRAM[case, *size]:.1f}" for size in SIZES[:2]]
-            print(f"| *{case}, tuned histogram* |", " | ".join(rival), "| | |")
     print("| radii that cover the noise-free run |", " | ".join(f"{c:.0%}" for c in np.mean(coverage, axis=0)), "|")
 
 

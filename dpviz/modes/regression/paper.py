@@ -24,6 +24,7 @@ _SLICES, _CANDIDATES = (4, 40), (32, 128)  # the fewest and most along x and alo
 _SLICE_WIDTH = 2.0  # in bandwidths
 _MOST_POINTS = 1024  # that one sum can whiten
 _EXPECTED_MODES = 3
+_USEFUL_ROWS = (100, 100_000)  # past these, a narrower kernel would cost far more time than it removes bias
 _NOISE_DEVIATIONS = 4.0
 _LINGERING = 1.8  # a step closes only part of the way, so the noise of earlier steps stays in the end point
 _SPILL = 0.4  # of the next density along; at a branch's very end the kernel sees half
@@ -82,7 +83,7 @@ def _choose(settings: Settings, bandwidth: Floats | None, count: float) -> Chose
     """The paper's rates in n, with constants that suit a few branches which fill the box."""
     log_n = np.log(max(count, 20.0))
     if bandwidth is None:
-        useful_rows = max(count * min(1.0, settings.epsilon), 100.0)
+        useful_rows = float(np.clip(count * min(1.0, settings.epsilon), *_USEFUL_ROWS))
         order_allowance = 1 + 0.05 * (settings.kernel_order - 2)
         bandwidth = np.array([0.036, 0.06]) * (useful_rows / 5000) ** np.array([-0.18, -0.1]) * order_allowance
     most_modes = settings.n_modes or _EXPECTED_MODES

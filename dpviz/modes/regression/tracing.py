@@ -22,6 +22,7 @@ _MOST_ROUNDS = 4
 _GROWTH = 2  # slices tried past each end in a round
 _LEAST_APART = 0.6  # of the sum of two branches' widths; any closer and they are one
 _SURPRISE_TO_GROW, _SURPRISE_TO_KEEP = 3.5, 9.5
+_FEW_CELLS = 450  # a larger histogram gives noise more chances, so the bar rises
 _SHORTNESS_COST = 9.0  # noise has far more places in which to make a short branch than a long one
 
 
@@ -56,7 +57,9 @@ def probe_of(slices: Slices, strand: Strand, others: Strand, rules: Rules) -> Pr
 
 
 def _is_convincing(probe: Probe) -> bool:
-    return evidence(probe, probe.strand) > _SURPRISE_TO_KEEP + _SHORTNESS_COST / len(probe.strand.y)
+    more_chances = 1.5 * max(np.log(probe.slices.counts.size / _FEW_CELLS), 0)
+    bar = _SURPRISE_TO_KEEP + more_chances + _SHORTNESS_COST / len(probe.strand.y)
+    return bool(evidence(probe, probe.strand) > bar)
 
 
 def _linked(slices: Slices, modes: SliceModes, most_skipped: int, people: Floats | None = None) -> list[Strand]:
