@@ -32,6 +32,7 @@ _COARSE_CELLS = 24
 _CONSTANT = 1e-6  # a column's width as a share of its value, under which a closer look is not worth a refusal
 _NEGLIGIBLE_SHARE = 0.004  # a tail this thin would only stretch the box
 _FALSE_ALARM = 0.003
+_HINT_REACH, _HINT_SURPRISE = 2.5, 3.5  # in widths of the crowd; as −ln of the chance that noise alone does it
 
 
 class TooLittleDataError(InputError):
@@ -145,11 +146,7 @@ class _Search:
         counts = self._histogram(edges, epsilon)
         # A false alarm costs more the farther out it is, so it is made rarer there.
         surprise = 2.5 * np.log1p(steps_out) - log(_FALSE_ALARM)
-        occupied: list[int] = []
-        for width in (1, 2, 4, 8):
-            ceiling = _noise_ceiling(width, _window_sums(surprise, width) / width) / epsilon
-            clear = _window_sums(counts, width) > np.maximum(ceiling, _NEGLIGIBLE_SHARE * self._count)
-            occupied += [int(start + np.argmax(counts[start : start + width])) for start in np.flatnonzero(clear)]
+        occupied = self._standing_out(counts, epsilon, surprise)
         if not occupied:
             raise TooLittleDataError(self._column)
         first, last = min(occupied), max(occupied)
@@ -158,10 +155,25 @@ class _Search:
         if unseen_share > 0.35 or seen < 0.4 * self._count:
             raise TooLittleDataError(self._column)
         low, high = edges[first], edges[last + 1]
+        if first == last and steps_out[first] == 0 and counts[first] > 0.8 * seen:
+            return low, high, True
         # A row outside the box in any column is lost, so more columns call for more room.
         padding = min(0.08 + 0.8 * sqrt(unseen_share * self._curator.n_columns), 0.75) * (high - low)
-        is_one_point = first == last and steps_out[first] == 0 and counts[first] > 0.8 * seen
-        return low - padding, high + padding, bool(is_one_point)
+        # Close by, a false alarm only loosens the box a little, so a hint of a small group is enough.
+        reach = _HINT_REACH * (high - low)
+        is_close = (low - reach < edges[:-1]) & (edges[1:] < high + reach)
+        hinted = self._standing_out(counts, epsilon, np.where(is_close, _HINT_SURPRISE, surprise))
+        room = 0.5 * padding
+        return min(low - padding, edges[min(hinted)] - room), max(high + padding, edges[max(hinted) + 1] + room), False
+
+    def _standing_out(self, counts: Floats, epsilon: float, surprise: Floats) -> list[int]:
+        """The fullest cell of each run of cells that holds more people than noise would explain."""
+        cells: list[int] = []
+        for width in (1, 2, 4, 8):
+            ceiling = _noise_ceiling(width, _window_sums(surprise, width) / width) / epsilon
+            clear = _window_sums(counts, width) > np.maximum(ceiling, _NEGLIGIBLE_SHARE * self._count)
+            cells += [int(start + np.argmax(counts[start : start + width])) for start in np.flatnonzero(clear)]
+        return cells
 
     def _histogram(self, edges: Floats, epsilon: float) -> Floats:
         self._spent += epsilon

@@ -42,8 +42,14 @@ def test_bounds_hold_nearly_everyone_without_much_room_to_spare(shape, seed):
     values = np.column_stack([SHAPES[shape](rng), rng.normal(50, 10, N)])
     box, curator = estimate(values, seed)
     assert share_inside(values, box) > 0.97
-    assert np.all(box.widths < 3 * np.diff(np.quantile(values, [0.005, 0.995], axis=0), axis=0))
+    assert np.all(box.widths < 6 * np.diff(np.quantile(values, [0.005, 0.995], axis=0), axis=0))
     assert 0 < curator.budget.spending.epsilon_by_stage()["bounds"] <= 0.5
+
+
+def test_a_group_of_three_in_a_hundred_beside_the_crowd_is_usually_kept():
+    values = np.random.default_rng(0).normal(size=(4000, 2))
+    values[:120] += [6, -5]
+    assert np.mean([share_inside(values[:120], estimate(values, seed)[0]) > 0.8 for seed in range(30)]) > 0.8
 
 
 @pytest.mark.parametrize("value", [0.0, 42.0, -1e15])

@@ -25,12 +25,12 @@ def pause(*_):
 """
 
 RACER = """
-check = module.Account.check
-module.Account.check = lambda *given: (check(*given), time.sleep(0.02))  # widens any gap between check and charge
-pause()
-for _ in range(4):
+check, charge = module.Account.check, module.Ledger.charge
+module.Account.check = lambda *given: (check(*given), time.sleep(0.1))  # widens any gap between check and charge
+module.Ledger.charge = lambda *given: pause() or charge(*given)
+for _ in range(2):
     try:
-        print(samples.release(ledger, samples.request(0.3), budget=2.0).id)
+        samples.release(ledger, samples.request(0.3), budget=2.0)
     except BudgetSpentError:
         pass
 """
@@ -50,12 +50,11 @@ def running(script, ledger):
 def test_four_racing_processes_spend_the_budget_and_no_more(ledger):
     with ExitStack() as stack:
         racers = [stack.enter_context(running(RACER, ledger)) for _ in range(4)]
-        assert [racer.stdout.readline() for racer in racers] == ["paused\n"] * 4
-        for racer in racers:
-            racer.stdin.close()
-        ids = [int(line) for racer in racers for line in racer.stdout]
+        for _ in range(2):  # first they race to make the ledger, then for the last two releases that it can pay for
+            assert [racer.stdout.readline() for racer in racers] == ["paused\n"] * 4
+            for racer in racers:
+                print(file=racer.stdin, flush=True)
         assert [racer.wait() for racer in racers] == [0] * 4
-    assert sorted(ids) == [1, 2, 3, 4, 5, 6]
     assert ledger.account("survey").spent.epsilon == Decimal("1.8")
     assert len({release.outcome.modes for release in ledger.releases("survey")}) == 6
 

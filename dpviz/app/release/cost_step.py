@@ -34,7 +34,10 @@ def cost_step(ledger: Ledger, upload: Upload, question: Question | None) -> None
     budget_meter(account, cost)
     for other in [] if existing else ledger.names_for(upload.payer.header_key):
         st.caption(markdown_text(f"“{other}” has the same header. If it holds the same people, use that name."))
-    st.markdown(f"A guess at whether any one person is in the data will be right **at best {statements.odds(cost)}**.")
+    st.markdown(
+        f"A guess at whether any one person is in the data will be right **at best {statements.odds(cost)}**, "
+        f"or {statements.odds(account.budget)} once the whole budget is spent."
+    )
     if not (upload.unit and question):
         st.button("Release", disabled=True, width="stretch")
         st.caption("Say who is in a row, in step 1." if question or not upload.unit else "Finish step 2.")

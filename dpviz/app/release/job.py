@@ -26,7 +26,7 @@ class _Job:
             self.made.set_result(
                 publish(ledger, upload.payer, request, lambda: upload.read(request.columns, self._note))
             )
-        except Exception as error:
+        except BaseException as error:  # or the page would wait for ever
             self.made.set_exception(error)
 
     def _note(self, share_read: float) -> None:

@@ -115,7 +115,7 @@ def _column(name: str, key: str, earlier: Column) -> Column:
     try:
         low, high = map(days_from_iso if is_date else float, texts)
     except ValueError:
-        example = "dates such as 2024-03-31" if is_date else "numbers such as 1234.5"
+        example = "dates such as 2024-03-31" if is_date else "numbers such as 1234.5 (for dates, tick the box)"
         raise InputError(f"Give {name!r} two bounds, as {example}, or leave both empty.") from None
     if not (low < high and isfinite(high - low)):
         raise InputError(f"The bounds of {name!r} must be finite, with the lower one first.")
