@@ -49,5 +49,9 @@ def _files(experiment: Experiment, display: Display) -> None:
         st.session_state["public upload"] = data if is_public else None
     # Imported here because the first picture should not wait for them.
     from dpviz.app.demo_button import demo_button
+    from dpviz.app.tune.pins import pin_button
+    from dpviz.app.tune.takeaway import run_files
 
     demo_button(experiment, display.columns, is_public=upload_is_public(data))
+    pin_button(experiment)
+    run_files(experiment)
