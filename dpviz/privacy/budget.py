@@ -1,5 +1,7 @@
 """Privacy accounting. It sees costs and never data."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import lru_cache
 from math import exp, fsum, isfinite, log
@@ -92,15 +94,24 @@ class Budget:
             raise BudgetError("A budget needs a finite ε above 0 and a δ from 0 to below 1.")
         self.epsilon, self.delta = epsilon, delta
         self.spending = Spending()
-        self._allowance = 0.0
+        self._allowance = self._held = 0.0
 
     @property
     def epsilon_left(self) -> float:
-        return max(self.epsilon * _MARGIN - self.spending.epsilon, 0.0)
+        return max(self.epsilon * _MARGIN - self.spending.epsilon - self._held, 0.0)
 
     @property
     def rho_left(self) -> float:
         return max(self._allowance * _MARGIN - self.spending.rho, 0.0)
+
+    @contextmanager
+    def holding(self, epsilon: float) -> Iterator[None]:
+        """Leave `epsilon` out of what is said to be left, so that a recipe which spends the rest saves it."""
+        self._held = epsilon
+        try:
+            yield
+        finally:
+            self._held = 0.0
 
     def set_aside(self, epsilon: float) -> float:
         """Turn `epsilon` and all of δ into the one zCDP allowance, and return the ρ that it offers."""

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.ndimage import distance_transform_edt
+from scipy.ndimage import binary_propagation, distance_transform_edt
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import dijkstra
 
@@ -13,7 +13,7 @@ from dpviz.modes.density import Density, along_axes, outer
 
 _SIDE_POINTS = {1: 1000, 2: 130, 3: 30}  # about how finely the borders are drawn
 _WIDENINGS = (1.0, 1.7, 3.0)
-_SOLID = 3.5  # noise deviations
+_SOLID, _BEDROCK = 3.0, 5.0  # in noise deviations: ground counts from the first, if it touches some above the second
 _FAINTEST = 1e-4  # of the highest ground; without noise, this is where the data is taken to end
 
 
@@ -30,13 +30,16 @@ class Terrain:
     def of(cls, density: Density) -> "Terrain":
         axes = tuple(_subdivided(knots, _SIDE_POINTS[len(density.knots)]) for knots in density.knots)
         heights = np.zeros([len(axis) for axis in axes])
+        bedrock = np.zeros(heights.shape, dtype=bool)
         for widening in _WIDENINGS:
             smoothers = density.smoothers(widening * density.bandwidth, axes)
             smooth = along_axes(smoothers, density.counts)
             noise = density.noise_sd * np.sqrt(outer([np.sum(matrix**2, axis=1) for matrix in smoothers]))
             stands = smooth > np.maximum(_SOLID * noise, _FAINTEST * smooth.max(initial=0))
             heights = np.where((heights == 0) & stands, smooth, heights)
-        return cls(axes, heights, heights > 0, density.bandwidth)
+            bedrock |= stands & (smooth > _BEDROCK * noise)
+        solid = binary_propagation(bedrock, mask=heights > 0) if bedrock.any() else heights > 0
+        return cls(axes, heights * solid, solid, density.bandwidth)
 
     def cells(self, points: Floats) -> Ints:
         """The flat index of the grid point nearest to each of the (n, d) `points`."""

@@ -1,12 +1,13 @@
 """What a clustering releases: its modes, and the public rule that gives any point its cluster."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from dpviz.arrays import Floats, Ints
 from dpviz.modes.clustering.basins import nearest_cells
 from dpviz.modes.clustering.dividing import nearest_on_hill
+from dpviz.modes.clustering.selecting import reordered
 from dpviz.modes.result import ModeResult
 
 UNLABELLED = -1
@@ -23,6 +24,10 @@ class Rule:
     site_hills: Ints  # (s,)
     axes: tuple[Floats, ...] = ()  # a grid; without one, everything is on hill 0
     hills: Ints | None = None  # for each grid point, flat
+
+    @classmethod
+    def nearest(cls, centres: Floats, scale: Floats) -> "Rule":
+        return cls(centres, np.arange(len(centres)), scale, np.zeros(len(centres), dtype=np.int64))
 
     def apply(self, points: Floats) -> Ints:
         hills = np.zeros(len(points), np.int64) if self.hills is None else self.hills[nearest_cells(self.axes, points)]
@@ -47,3 +52,10 @@ class ClusterResult(ModeResult):
             inside = np.clip(chunk[known], self.box.low, self.box.high)
             labels[start : start + _CHUNK_ROWS][known] = self.rule.apply(self.box.to_unit(inside))
         return labels
+
+
+def clusters_of(result: ModeResult, rule: Rule, sizes: Floats) -> ClusterResult:
+    """The modes as clusters of these `sizes`, heaviest first."""
+    order = np.argsort(-sizes, kind="stable")
+    ranked = replace(rule, clusters=np.argsort(order)[rule.clusters])
+    return ClusterResult(**vars(reordered(replace(result, sizes=sizes), order)), rule=ranked)

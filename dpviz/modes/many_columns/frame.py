@@ -14,14 +14,15 @@ _MOST_ROUNDS = 5
 _NARROWEST = 0.5  # a column is stretched until its spread is this share of the widest
 _LEAST_SPREAD = 0.01  # of a typical column's; a constant column is not stretched without end
 
-_SAMPLE_PEOPLE, _SAMPLE_NOISES = 25_000, 2500  # a sample holds this many people, and this many times the pull noise
+_SAMPLE_PEOPLE, _SAMPLE_NOISES = 20_000, 1500  # a sample holds this many people, and this many times the pull noise
 _TIES_SHARE, _TIES_BUCKETS = 0.01, 64
+_NOISE_ALLOWANCE = 1.7  # the variance of this many noisy counts seldom exceeds this many times its mean
 
 
 def find_frame(probe: Probe, count: float, *, rescale: bool) -> Patches:
     """One patch around all the rows. With `rescale`, columns that fill little of the box get a finer scale."""
     probe.one_in = _thinning(probe, count)
-    people, radius = np.array([count / probe.one_in]), np.linalg.norm(1 / probe.scale, keepdims=True) / 4
+    people, radius = np.array([count / probe.one_in]), np.array([np.linalg.norm(1 / probe.scale) / 4])
     whole = Patches(np.full((1, probe.n_columns), 0.5), radius, people, radius**2)
     share = min((s for s in _SHARES if probe.pull_noise(s) < _PRECISE * people[0]), default=_SHARES[0])
     noise = probe.pull_noise(share) / people[0]
@@ -51,10 +52,10 @@ def find_frame(probe: Probe, count: float, *, rescale: bool) -> Patches:
 def _thinning(probe: Probe, count: float) -> int:
     """The search reads one row in this many. Equal rows are picked together, so ties call for more of them."""
     enough = max(_SAMPLE_PEOPLE, _SAMPLE_NOISES * probe.pull_noise(1))
-    if count < 3 * enough:
+    if count < 2 * enough:
         return 1
     answer = probe.tally(Ties(None, _TIES_BUCKETS), _TIES_SHARE)
-    clump = (np.var(answer.values) - answer.noise_sd**2) * _TIES_BUCKETS / count
+    clump = (np.var(answer.values) - _NOISE_ALLOWANCE * answer.noise_sd**2) * _TIES_BUCKETS / count
     return max(int(count / (enough * max(clump / 2, 1))), 1)
 
 

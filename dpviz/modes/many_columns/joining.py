@@ -11,9 +11,9 @@ from dpviz.privacy.territories import Borders
 
 _STRIP = 0.3  # the width of a border, as a share of the distance between the two centres
 _READABLE_NOISES, _READABLE_PEOPLE = 16.0, 20.0  # what a patch must weigh for its borders to be worth counting
-_FIRST_LOOK = 0.65  # of the share for joining
+_LOOKS = 0.58, 0.27, 0.15  # of the share for joining
 
-_LEAN = 1.5  # in noise deviations: the benefit of the doubt that nearness gives to joining, and distance to not
+_PEOPLED = 2.5  # noise deviations
 _SAME_SPOT = 2.0  # in one column's deviations; two Gaussians this near have no dip between them
 
 
@@ -26,23 +26,29 @@ class _Bars:
     """
 
     fill: float
+    tail: float  # the fill for the lighter group alone: over 3 for the last twentieth of a Gaussian
     exposure: float  # a group with more fill than this on all its borders together is inside something larger
-    margin: float  # in noise deviations, by which either must be passed
+    margin: float  # in noise deviations, by which each must be passed
+    lean: float  # in noise deviations: the benefit of the doubt that nearness gives to joining, and distance to not
 
 
-_FIRST, _SECOND = _Bars(0.65, 2.8, 0.0), _Bars(0.55, 1.4, 1.0)
+_FIRST, _LATER = _Bars(0.65, np.inf, 2.8, 0.0, 1.5), _Bars(0.66, 1.3, 2.0, 1.0, 0.7)
 
 
 def join_pieces(probe: Probe, patches: Patches, share: float, fewest: int) -> tuple[Patches, Ints]:
     """The patches, of which at least `fewest` remain, and the bump that each is part of."""
-    scale, first = probe.scale, _FIRST_LOOK * share
+    scale, (first, *later) = probe.scale, np.multiply(_LOOKS, share).tolist()
     readable = patches.masses.sum() / (_READABLE_NOISES * probe.count_noise(first) + _READABLE_PEOPLE)
     near = patches.gaps(scale) < 2 * _telling_distance(patches, probe.n_columns)
     patches = patches.pooled(join_cheapest(patches, scale, max(round(readable), fewest), near), scale)
-    groups = np.arange(len(patches))
-    # Among small pieces a border is narrow, and shares its rows with other borders. The second look has neither fault.
-    patches, groups = _look(probe, patches, groups, first, _FIRST)
-    return _look(probe, patches, groups, share - first, _SECOND)
+    patches, groups = _look(probe, patches, np.arange(len(patches)), first, _FIRST, fewest)
+    # Among small pieces a border is narrow, and shares its rows with other borders. Later looks have neither fault.
+    for look in later:
+        before = groups.max()
+        patches, groups = _look(probe, patches, groups, look, _LATER, fewest)
+        if groups.max() == before:
+            break
+    return patches, groups
 
 
 def join_cheapest(patches: Patches, scale: Floats, wanted: int, allowed: Flags) -> Ints:
@@ -58,7 +64,7 @@ def join_cheapest(patches: Patches, scale: Floats, wanted: int, allowed: Flags) 
     return groups
 
 
-def _look(probe: Probe, patches: Patches, groups: Ints, share: float, bars: _Bars) -> tuple[Patches, Ints]:
+def _look(probe: Probe, patches: Patches, groups: Ints, share: float, bars: _Bars, fewest: int) -> tuple[Patches, Ints]:
     """Count the people on the borders between the groups. Returns better masses, and the groups after joining."""
     pools = patches.pooled(groups, probe.scale)
     gaps = pools.gaps(probe.scale)
@@ -69,10 +75,19 @@ def _look(probe: Probe, patches: Patches, groups: Ints, share: float, bars: _Bar
     # Two groups with a third between them have no border, so their count would add only noise.
     adjacent = (gaps**2 < np.min(gaps[:, None] ** 2 + gaps**2, axis=2)) | (crowds > 3 * answer.noise_sd)
     crowds *= adjacent
-    masses = np.maximum(inner + crowds.sum(axis=1) / 2, answer.noise_sd)
-    patches = replace(patches, masses=(patches.masses + 1e-9) / (pools.masses + 1e-9)[groups] * masses[groups])
     variances = adjacent * answer.noise_sd**2
-    return patches, _group(replace(pools, masses=masses), probe.scale, crowds, variances, bars)[groups]
+    masses = np.maximum(inner + crowds.sum(axis=1) / 2, 0)
+    patches = replace(patches, masses=(patches.masses + 1e-9) / (pools.masses + 1e-9)[groups] * masses[groups])
+
+    # An empty group would bridge the bumps on either side of it, whose tails reach into its borders.
+    peopled = masses > _PEOPLED * np.sqrt(answer.noise_sd**2 + variances.sum(axis=1) / 4) + 1
+    heaviest = np.argsort(-masses)
+    patches_before = np.cumsum(np.bincount(groups)[heaviest]) - np.bincount(groups)[heaviest]
+    peopled[heaviest[patches_before < fewest]] = True
+    among = np.ix_(peopled, peopled)
+    joined = _group(replace(pools, masses=masses)[peopled], probe.scale, crowds[among], variances[among], bars)
+    kept = peopled[groups]
+    return patches[kept], joined[np.cumsum(peopled)[groups[kept]] - 1]
 
 
 def _group(patches: Patches, scale: Floats, crowds: Floats, variances: Floats, bars: _Bars) -> Ints:
@@ -88,13 +103,14 @@ def _group(patches: Patches, scale: Floats, crowds: Floats, variances: Floats, b
 
         # A dip that sampling could have made is no dip.
         nearness = np.tanh(-2 * np.log(gaps / _telling_distance(pools, len(scale)) + 1e-30))
-        density += np.sqrt(density_sampling) + (_LEAN * nearness - bars.margin) * np.sqrt(density_noise)
-        fill = density * np.where(others, gaps, 0) / np.sqrt(np.outer(pools.masses + 1, pools.masses + 1))
+        density += np.sqrt(density_sampling) + (bars.lean * nearness - bars.margin) * np.sqrt(density_noise)
+        across, masses = density * np.where(others, gaps, 0), pools.masses + 1
+        fill, is_tail = across / np.sqrt(np.outer(masses, masses)), across > bars.tail * masses
         exposed = np.maximum(crowd.sum(axis=1), 0)
-        exposed += np.sqrt(exposed) - bars.margin * np.sqrt(crowd_noise.sum(axis=1))
+        exposed += 1.5 * np.sqrt(exposed + 1) - bars.margin * np.sqrt(crowd_noise.sum(axis=1))
         is_inside = exposed > bars.exposure * _STRIP * pools.masses
 
-        joinable = (fill > bars.fill) | (is_inside[:, None] & (crowd == crowd.max(axis=1, keepdims=True)))
+        joinable = (fill > bars.fill) | is_tail | (is_inside[:, None] & (crowd == crowd.max(axis=1, keepdims=True)))
         joinable |= gaps < _SAME_SPOT * np.minimum.outer(pools.radii, pools.radii) / np.sqrt(len(scale))
         if not np.any(joinable & others):
             break
@@ -104,7 +120,7 @@ def _group(patches: Patches, scale: Floats, crowds: Floats, variances: Floats, b
 
 def _telling_distance(patches: Patches, n_columns: int) -> Floats:
     """Pieces of one bump are usually nearer than this, and separate bumps further."""
-    return np.asarray((0.7 + 2.8 / np.sqrt(n_columns)) * np.sqrt(np.outer(patches.radii, patches.radii)))
+    return np.asarray((0.5 + 3 / np.sqrt(n_columns)) * np.sqrt(np.outer(patches.radii, patches.radii)))
 
 
 def _with_best_joined(groups: Ints, scores: Floats) -> Ints:

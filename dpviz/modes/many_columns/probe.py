@@ -17,6 +17,7 @@ from dpviz.privacy.territories import AroundSites, Shells, Sites, Territories
 _LEAST_RADIUS = 1e-9
 _FLAT_KERNEL = 8.0  # a bandwidth of this many radii leaves the clip alone to limit a row's pull
 _CLIPPED_PULL = 0.9  # what a clip at the median distance leaves of the average pull
+_LAST_THIN_SHELL, _FAR_SHELLS = 3.0, (10.0, 60.0)  # in radii; the far ones find a cluster beside a very tight one
 _STANDS_OUT, _HALF_TRUSTED = 2.8, 6.0  # in noise deviations: a shell's count, and the mass behind a new radius
 
 
@@ -48,11 +49,11 @@ class Probe:
     def tally(self, partition: Partition, share: float) -> Answer:
         return self._curator.histogram(Histogram(STARTS, self._pay(share), partition))
 
-    def shell_edges(self, patches: Patches, least: float = 0.2, most: float = 3.0) -> Floats:
-        """From `least` to `most` radii. In more columns, distances vary less, so the shells are thinner."""
+    def shell_edges(self, patches: Patches, least: float = 0.2) -> Floats:
+        """From `least` radii outward. In more columns, distances vary less, so the shells are thinner."""
         step = np.clip(1.4 / np.sqrt(self.n_columns), 0.26, 0.7)
-        logs = step * (np.arange(np.floor(np.log(least) / step), np.log(most) / step - 0.5) + 0.5)
-        return np.outer(patches.radii, np.exp(logs))
+        logs = step * (np.arange(np.floor(np.log(least) / step), np.log(_LAST_THIN_SHELL) / step - 0.5) + 0.5)
+        return np.outer(patches.radii, np.append(np.exp(logs), _FAR_SHELLS))
 
     def measure(self, patches: Patches, edges: Floats, share: float) -> tuple[Patches, Floats]:
         """Renew each patch's radius and mass. Also returns the credible count in each of its shells."""
@@ -102,11 +103,11 @@ def clip_for_length(cost: Cost, n_columns: int) -> float:
 
 def median_distances(counts: Floats, edges: Floats) -> Floats:
     """The distance within which half of each row of shell `counts` lies."""
-    ratio = edges[0, 1] / edges[0, 0]
-    inner_edges = np.column_stack([edges[:, 0] / ratio, edges])
+    ends = np.column_stack([edges[:, 0] ** 2 / edges[:, 1], edges, edges[:, -1] ** 2 / edges[:, -2]])
     surplus = np.cumsum(counts, axis=1) - counts.sum(axis=1, keepdims=True) / 2
     at = np.arange(len(counts)), np.argmax(surplus >= 0, axis=1)
-    return np.asarray(inner_edges[at] * ratio ** (1 - surplus[at] / np.maximum(counts[at], 1e-300)))
+    inner, outer = ends[:, :-1][at], ends[:, 1:][at]
+    return np.asarray(outer * (inner / outer) ** (surplus[at] / np.maximum(counts[at], 1e-300)))
 
 
 def _credible(counts: Floats, sd: float) -> Floats:

@@ -25,7 +25,7 @@ _DENSITY_WEIGHT = 0.25
 _LONGEST_PULL = 0.63
 _START_ERROR = 0.01  # in squared radii: how far the middle of a bump's rows may be from its top
 _SIZE_DEVIATIONS, _FEWEST_PEOPLE = 3.0, 3.0
-_REFIT, _INFLATE = 0.03, 1.0
+_REFIT = 0.015  # of the variance from sampling
 
 
 def many_columns_recipe(curator: Curator, settings: Settings) -> ModeResult:
@@ -69,7 +69,7 @@ def many_columns_recipe(curator: Curator, settings: Settings) -> ModeResult:
     if given is not None and settings.n_modes is None:  # the user's kernel may blur two bumps into one mode
         fates = merge(ends, given, sizes.values, credible)
     # Without noise the search would pick another kernel, which weighs the same rows a little differently.
-    variances = (_INFLATE * pace.errors + _REFIT * radii**2 / (bumps.masses + 1))[:, None] / d * bandwidths**2
+    variances = (pace.errors + _REFIT * radii**2 / (bumps.masses + 1))[:, None] / d * bandwidths**2
     modes, variances, mode_bandwidths = (group_means(fates, v, bumps.masses + 1) for v in (ends, variances, bandwidths))
     people = np.bincount(fates[fates != DROPPED], sizes.values[fates != DROPPED]).astype(np.float64)
     chosen = Chosen(np.median(bandwidths, axis=0), clip, len(costs), len(bumps), share)

@@ -18,7 +18,7 @@ from dpviz.privacy.territories import Sites, Territories
 _JOINING = 0.24  # of what the frame leaves
 _PATCHES_A_MODE = 3
 _NOISE_DEVIATIONS = 5.0  # a bump of fewer people than this is one that noise alone could explain
-_FEWEST_PEOPLE, _LEAST_SHARE = 5.0, 0.003  # and one under these is a few stray rows
+_FEWEST_PEOPLE, _LEAST_SHARE = 10.0, 0.003  # and one under these is a few stray rows
 _CLEARLY_NEARER = 0.5
 
 

@@ -11,7 +11,7 @@ from dpviz.privacy.territories import Shells
 
 MOST_PATCHES = 48
 
-_FEWEST_ROUNDS, _MOST_ROUNDS = 4, 8
+_FEWEST_ROUNDS, _MOST_ROUNDS = 4, 7
 _ROUND_NOISE = 0.12  # a further round is bought while a typical cluster's mean stays this precise, in radii
 _FIRST_PARTS = 6
 _COUNTING = 0.8  # over the root of the number of columns: the share of a round that buys masses and radii
@@ -82,7 +82,7 @@ def _unit(vectors: Floats) -> Floats:
 def _settle(probe: Probe, patches: Patches, plan: _Round, fewest: int) -> Patches:
     """One step of k-medians, in which the outskirts of each patch move apart from its core."""
     k, edges, count_noise = len(patches), probe.shell_edges(patches), probe.count_noise(plan.counting)
-    expected = np.minimum(patches.masses, 3 * count_noise)
+    expected = np.minimum(0.7 * patches.masses, 3 * count_noise)  # so a patch dies the second time that it is not seen
     patches, counts = probe.measure(patches, edges, plan.counting)
     patches = replace(patches, masses=np.where(patches.masses > 0, patches.masses, expected))
 

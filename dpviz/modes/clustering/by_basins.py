@@ -1,0 +1,73 @@
+"""Clusters in 1 to 3 columns: the basins of the noisy histogram, which also gives their sizes."""
+
+from dataclasses import replace
+
+import numpy as np
+from scipy.ndimage import binary_dilation
+from scipy.special import chdtri
+
+from dpviz.modes.auto.histogram import buy_histogram
+from dpviz.modes.auto.survey import survey
+from dpviz.modes.clustering.basins import Terrain, find_hills
+from dpviz.modes.clustering.dividing import divide
+from dpviz.modes.clustering.result import ClusterResult, Rule, clusters_of
+from dpviz.modes.clustering.selecting import untold, with_divided, without_small
+from dpviz.modes.costs import noisy_count
+from dpviz.modes.finish import RADIUS_COVERAGE
+from dpviz.modes.recipes import find_modes
+from dpviz.modes.result import ModeResult
+from dpviz.modes.settings import Settings
+from dpviz.privacy.curator import Curator
+
+_PAPER_HISTOGRAM_SHARE = 0.25
+_PAPER_SMOOTHING = 0.4  # of its bandwidth, which is chosen to be climbed and is too wide to show a valley's floor
+_FAINT_WEIGHT = 1e-4  # in dividing, ground that noise could explain counts only where there is no other
+_BORDER_FEEDBACK = 2.0  # noise moves a k-means centre, which moves its borders, which move it again
+_GRID_ERROR = 0.1  # in smoothing widths
+
+
+def clusters_by_basins(curator: Curator, settings: Settings) -> ClusterResult:
+    result = (_paper_with_histogram if settings.recipe == "paper" else find_modes)(curator, untold(settings))
+    return _in_basins(without_small(result, settings.n_modes), settings.n_modes or 0)
+
+
+def _paper_with_histogram(curator: Curator, settings: Settings) -> ModeResult:
+    count = noisy_count(curator)
+    focus = survey(curator, count)
+    picture = buy_histogram(curator, focus, count, _PAPER_HISTOGRAM_SHARE * curator.budget.epsilon_left)
+    result = find_modes(curator, settings)
+    widths = [0.6 * picture.cell, picture.least_width, _PAPER_SMOOTHING * result.chosen.bandwidth / curator.box.widths]
+    density = replace(picture.density, bandwidth=np.max(widths, axis=0))
+    return replace(result, density=density.in_data_units(curator.box))
+
+
+def _in_basins(result: ModeResult, wanted: int) -> ClusterResult:
+    box, n_modes = result.box, len(result.modes)
+    if not (n_modes or wanted):
+        return clusters_of(result, Rule.nearest(result.modes, box.widths), result.sizes)
+    assert result.density is not None
+    knots = tuple((axis - axis[0]) / width for axis, width in zip(result.density.knots, box.widths, strict=True))
+    density = replace(result.density, knots=knots, bandwidth=result.density.bandwidth / box.widths)
+    terrain, points, scale = Terrain.of(density), density.points.T, density.bandwidth
+    cells = terrain.cells(points)
+    solid = terrain.solid.ravel()[cells]
+    # Far from solid ground the counts are noise alone, and leaving them out makes the sizes sharper.
+    occupied = binary_dilation(solid.reshape(density.counts.shape)).ravel()
+
+    centres = box.to_unit(result.modes) if n_modes else points[[density.smooth().argmax()]]
+    hills, centre_hills = find_hills(terrain, centres)
+    if n_modes < wanted:
+        weights = np.maximum(density.smooth() * density.volumes, 1e-6).ravel() * np.where(solid, 1, _FAINT_WEIGHT)
+        centres, centre_hills = divide(points / scale, weights, hills[cells], centres / scale, centre_hills, wanted)
+        centres = np.clip(centres * scale, 0, 1)
+    rule = Rule(centres, np.arange(len(centres)), scale, centre_hills, terrain.axes, hills)
+    labels = rule.apply(points)
+    sizes = np.maximum(np.bincount(labels, density.counts.ravel() * occupied, len(centres)), 0)
+
+    if n_modes < wanted:
+        squares = (points - centres[labels]) ** 2 * occupied[:, None]
+        leverage = np.sqrt(np.column_stack([np.bincount(labels, column, wanted) for column in squares.T]))
+        deviations = _BORDER_FEEDBACK * density.noise_sd * leverage / (sizes[:, None] + 1) + _GRID_ERROR * scale
+        radii = deviations * np.sqrt(chdtri(box.n_columns, 1 - RADIUS_COVERAGE))
+        result = with_divided(result, centres, centre_hills, radii)
+    return clusters_of(result, rule, sizes)
