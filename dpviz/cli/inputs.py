@@ -26,10 +26,6 @@ def columns_from(args: argparse.Namespace) -> list[ColumnChoice]:
     return [_column_choice(text) for text in args.column]
 
 
-def bounds_from(args: argparse.Namespace) -> list[tuple[float, float] | None]:
-    return [column.bounds for column in columns_from(args)]
-
-
 def settings_from(args: argparse.Namespace, base: Settings | None = None) -> Settings:
     given = {field.name: getattr(args, field.name, None) for field in fields(Settings)}
     return replace(base or Settings(), **{name: value for name, value in given.items() if value is not None})

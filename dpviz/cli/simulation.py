@@ -13,7 +13,7 @@ from dpviz.modes.regression.result import BranchResult
 from dpviz.modes.result import ModeResult, Result
 from dpviz.modes.settings import Task
 from dpviz.modes.settings_file import read_settings
-from dpviz.modes.tasks import curator_for, run_task
+from dpviz.modes.tasks import check_columns, curator_for, run_task
 from dpviz.privacy.box import Box
 from dpviz.privacy.noise import noise_for
 from dpviz.privacy.rows import Rows
@@ -25,8 +25,7 @@ def simulate(args: argparse.Namespace) -> None:
     settings, columns = settings_from(args, saved.settings if saved else None), columns_from(args)
     box = _box(columns)
     settings.unit_bandwidth(box)  # refuses a wrong bandwidth now, rather than after a long read
-    if task == "regression" and len(columns) != 2:
-        raise InputError("Regression takes two columns: x, then y.")
+    check_columns(task, len(columns))
     if args.seed < 0:
         raise InputError(f"The seed must be a whole number from 0 up, not {args.seed}.")
 

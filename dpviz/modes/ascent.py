@@ -43,6 +43,10 @@ class Climb:
     trajectories: Floats  # (T + 1, k, d)
     step_noise: Floats  # (T, k, d)
 
+    @classmethod
+    def of_nobody(cls, steps: int, n_columns: int) -> "Climb":
+        return cls(np.zeros((steps + 1, 0, n_columns)), np.zeros((steps, 0, n_columns)))
+
 
 def ascend(curator: Curator, first: KernelSum, costs: Sequence[Cost], pace: Pace, *, share_noise: bool) -> Climb:
     """Climb from `first.points` with its kernel, one step for each cost.

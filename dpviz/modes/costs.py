@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from dpviz.modes.result import Chosen
 from dpviz.privacy.budget import Budget, Concentrated, Cost, Pure, rho_allowed
 from dpviz.privacy.curator import Curator
 from dpviz.privacy.queries import Count
@@ -37,3 +38,14 @@ def split(budget: Budget, epsilon: float, weights: Sequence[float], *, concentra
         rho = budget.set_aside(epsilon)
         return [Concentrated(float(rho * share)) for share in shares]
     return [Pure(float(epsilon * share)) for share in shares]
+
+
+def split_starts_and_steps(budget: Budget, epsilon: float, chosen: Chosen) -> tuple[list[Cost], list[Cost]]:
+    """The paper's split: one cost for each draw of a start, and one for each step."""
+    late_is_dearer = np.linspace(1, 2, chosen.steps)  # the early steps only need to find the right hill
+    weights = [
+        *np.full(chosen.n_starts, chosen.start_share / chosen.n_starts),
+        *(1 - chosen.start_share) * late_is_dearer / late_is_dearer.sum(),
+    ]
+    costs = split(budget, epsilon, weights, concentrated=budget.delta > 0)
+    return costs[: chosen.n_starts], costs[chosen.n_starts :]

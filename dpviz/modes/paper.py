@@ -6,7 +6,7 @@ from scipy.spatial.distance import cdist
 from dpviz import limits
 from dpviz.arrays import Flags, Floats
 from dpviz.modes.ascent import ascend
-from dpviz.modes.costs import ASCENT, SIZES, noisy_count, split
+from dpviz.modes.costs import ASCENT, SIZES, noisy_count, split_starts_and_steps
 from dpviz.modes.finish import Found, group_means, merge, mode_result
 from dpviz.modes.lattice import lattice_for
 from dpviz.modes.mean_shift import DEFAULT_CLIP, DENSITY_WEIGHT, MeanShiftPace
@@ -34,13 +34,7 @@ def paper_recipe(curator: Curator, settings: Settings) -> ModeResult:
     bandwidth = chosen.bandwidth
 
     sizes_cost = Pure(_SIZES_SHARE * budget.epsilon_left)
-    late_is_dearer = np.linspace(1, 2, chosen.steps)  # the early steps only need to find the right hill
-    weights = [
-        *np.full(chosen.n_starts, chosen.start_share / chosen.n_starts),
-        *(1 - chosen.start_share) * late_is_dearer / late_is_dearer.sum(),
-    ]
-    costs = split(budget, budget.epsilon_left - sizes_cost.epsilon, weights, concentrated=budget.delta > 0)
-    start_costs, step_costs = costs[: chosen.n_starts], costs[chosen.n_starts :]
+    start_costs, step_costs = split_starts_and_steps(budget, budget.epsilon_left - sizes_cost.epsilon, chosen)
 
     starts = draw_starts(curator, start_costs, bandwidth, chosen.suppression_radius or 0.0)
     first = KernelSum(

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
+from dpviz.errors import InputError
 from dpviz.modes.bounds import Interval, estimate_box
 from dpviz.modes.clustering import find_clusters
 from dpviz.modes.recipes import find_modes
@@ -24,8 +25,14 @@ def curator_for(rows: Rows, settings: Settings, noise: Noise) -> Curator:
     return Curator(rows, Budget(settings.epsilon, settings.delta), noise)
 
 
+def check_columns(task: str, n_columns: int) -> None:
+    if task == "regression" and n_columns != 2:
+        raise InputError(f"Regression needs exactly two columns, x and then y, not {n_columns}.")
+
+
 def run_task(task: Task, curator: Curator, settings: Settings, known: Sequence[Interval | None] = ()) -> Result:
     """Spend the curator's budget on `task`. Rows without a box first get one, around any bounds that are `known`."""
+    check_columns(task, curator.n_columns)
     if not curator.has_box:
         curator.restrict(estimate_box(curator, settings, known))
     return _TASKS[task](curator, settings)

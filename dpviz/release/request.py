@@ -10,6 +10,7 @@ from dpviz import limits
 from dpviz.errors import InputError
 from dpviz.modes.settings import Settings, Task
 from dpviz.modes.settings_file import SettingsFile
+from dpviz.modes.tasks import check_columns
 from dpviz.privacy.box import Box
 from dpviz.release.record import Amount, Column, Request, SettingsOrigin, Unit
 
@@ -33,8 +34,7 @@ def release_request(
                 f"The settings' bandwidth is in the units of {', '.join(saved.tuned_on.columns)}. "
                 "Choose those columns, in that order."
             )
-    if task == "regression" and len(columns) != 2:
-        raise InputError("Regression takes two columns: x, then y.")
+    check_columns(task, len(columns))
     _check_columns(columns, settings)
     return Request(task, tuple(columns), unit, asdict(settings), origin, by_hand)
 

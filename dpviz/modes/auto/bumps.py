@@ -68,7 +68,7 @@ def fit_bumps(density: Density, peaks: Peaks, least_width: Floats) -> Bumps:
         weighted = offsets * (weights * counts / seen[:, None])[:, None]
         mean = weighted.sum(axis=2)
         scatter = weighted @ offsets.mT - mean[:, :, None] * mean[:, None]
-        inside, edge_mean, edge_scatter = _cut_by_box(centres, kept * (blurred - 0.99 * blur))
+        inside, edge_mean, edge_scatter = _cut_by_box(centres, kept * _certain_spread(blurred, cells))
         before, widths = centres, _deviations(blurred)
         leash = 1.5 * np.maximum(peaks.bandwidths, widths)
         shift, scatter = _uncut(mean - edge_mean, scatter - edge_scatter, kept * blurred, edge_mean, edge_scatter)
@@ -138,6 +138,12 @@ def _clear_skews(contrast: Floats, residuals: Floats, variances: Floats) -> Floa
     d = gap.shape[1]
     belief = np.where(squared > chdtri(d, _SKEW_BY_CHANCE), 1 - d / np.maximum(squared, d), 0)
     return np.asarray(gap * belief[:, None] / (smoothed_share(FIT_WINDOW) - smoothed_share(_SKEW_WINDOW)))
+
+
+def _certain_spread(blurred: Floats, cells: Floats) -> Floats:
+    """The width that the grid cannot explain. A spike between two knots looks wide, but nothing of it is cut off."""
+    beyond_blur = np.clip(4 * (_deviations(blurred) / cells) ** 2 - 1.2, 0.02, 1)
+    return np.asarray((blurred - _diagonal(cells**2 / 6)) * beyond_blur[:, :, None] * beyond_blur[:, None])
 
 
 def _cut_by_box(centres: Floats, covariances: Floats) -> tuple[Floats, Floats, Floats]:

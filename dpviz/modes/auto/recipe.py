@@ -104,4 +104,4 @@ def _picture_smoothing(picture: Picture, bumps: Bumps) -> Floats:
 def _nothing(d: int, steps: int) -> tuple[Found, Climb]:
     none = np.zeros((0, d))
     found = Found(none, np.zeros(0), none, none, np.zeros(0, dtype=np.int64))
-    return found, Climb(np.zeros((steps + 1, 0, d)), np.zeros((steps, 0, d)))
+    return found, Climb.of_nobody(steps, d)

@@ -23,6 +23,7 @@ _MOST_SHARE = 0.25  # for all looks together
 
 _EMPTY_SHARE = 0.001  # a bin with less than this share of the people is as good as empty
 _SLOWEST_GROWTH = 1.25
+_WIDEST_GAP = 0.08
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,8 +65,12 @@ def _occupied(counts: Floats, noise_sd: float) -> tuple[int, int]:
     """The edges of the run of bins that most exceeds what empty bins would show, or of all if none clearly does."""
     running = np.append(0, np.cumsum(counts - 0.6 * noise_sd - _EMPTY_SHARE * max(counts.sum(), 0)))
     excess = np.triu(running - running[:, None])
-    first, last = np.unravel_index(np.argmax(excess), excess.shape)
-    return (int(first), int(last)) if excess.max() > 6 * noise_sd else (0, len(counts))
+    if excess.max() <= 6 * noise_sd:
+        return 0, len(counts)
+    # A lucky empty bin would stretch the best run, so take the shortest that is within noise of it.
+    firsts, lasts = np.nonzero(excess >= excess.max() - 2 * noise_sd)
+    shortest = np.lexsort((-excess[firsts, lasts], lasts - firsts))[0]
+    return int(firsts[shortest]), int(lasts[shortest])
 
 
 def lay_knots(low: float, high: float, n_cells: int) -> Floats:
@@ -75,7 +80,9 @@ def lay_knots(low: float, high: float, n_cells: int) -> Floats:
     below, above = low - _widening(low, step, most)[::-1], high + _widening(1 - high, step, most)
     knots = np.concatenate([below, np.linspace(low, high, n_cells + 1), above])
     knots[0], knots[-1] = 0.0, 1.0
-    return knots
+    # A small far group is placed only as well as the gap that it falls in, so the widest gaps are divided.
+    parts = np.ceil(np.diff(knots) / max(_WIDEST_GAP, 4 / n_cells)).astype(int)
+    return np.interp(np.arange(parts.sum() + 1), np.append(0, np.cumsum(parts)), knots)
 
 
 def _widening(distance: float, step: float, most: int) -> Floats:

@@ -42,8 +42,7 @@ def auto_branches(curator: Curator, settings: Settings) -> BranchResult:
     steps = or_auto(settings.steps, 1 + (signal > _SECOND_STEP_SIGNAL))
     if not strands:
         chosen = Chosen(slices.density.bandwidth, or_auto(settings.clip, DEFAULT_CLIP), steps, 0, share)
-        climb = Climb(np.zeros((steps + 1, 0, 2)), np.zeros((steps, 0, 2)))
-        return branch_result(curator, slices.mesh, [], climb, chosen, count, slices.density)
+        return branch_result(curator, slices.mesh, [], Climb.of_nobody(steps, 2), chosen, count, slices.density)
 
     aims = [aim_at(slices, strand, others, rules, settings.kernel_order) for strand, others in with_others(strands)]
     starts = joined([aim.strand for aim in aims])

@@ -7,7 +7,7 @@ import numpy as np
 from dpviz import limits
 from dpviz.arrays import Floats, Ints
 from dpviz.modes.ascent import ascend
-from dpviz.modes.costs import ASCENT, STARTS, noisy_count, split
+from dpviz.modes.costs import ASCENT, STARTS, noisy_count, split_starts_and_steps
 from dpviz.modes.finish import group_means, merge
 from dpviz.modes.mean_shift import DEFAULT_CLIP, DENSITY_WEIGHT, MeanShiftPace
 from dpviz.modes.regression.linking import SliceModes, link
@@ -40,13 +40,7 @@ def paper_branches(curator: Curator, settings: Settings) -> BranchResult:
     n_slices = min(int(np.clip(1 / (_SLICE_WIDTH * bandwidth[0]), *_SLICES)), _MOST_POINTS // chosen.n_starts)
     mesh = cell_centres(n_slices)
 
-    late_is_dearer = np.linspace(1, 2, chosen.steps)
-    weights = [
-        *np.full(chosen.n_starts, chosen.start_share / chosen.n_starts),
-        *(1 - chosen.start_share) * late_is_dearer / late_is_dearer.sum(),
-    ]
-    costs = split(budget, budget.epsilon_left, weights, concentrated=budget.delta > 0)
-    start_costs, step_costs = costs[: chosen.n_starts], costs[chosen.n_starts :]
+    start_costs, step_costs = split_starts_and_steps(budget, budget.epsilon_left, chosen)
 
     slices, heights = _draw_starts(curator, start_costs, n_slices, chosen)
     first = KernelSum(

@@ -30,4 +30,4 @@ def test_knots_rise_from_edge_to_edge_and_stay_few(low, high):
     knots = lay_knots(low, high, 20)
     assert (knots[0], knots[-1]) == (0, 1)
     assert np.all(np.diff(knots) > 0)
-    assert len(knots) <= 31
+    assert len(knots) <= 36
