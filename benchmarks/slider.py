@@ -49,18 +49,22 @@ _FRAME_RATE = """seconds => new Promise(done => {
 })"""
 
 
+def one_press(page, control, state, key):
+    """The milliseconds from pressing `key` on `control` until the JavaScript expression `state` has changed."""
+    control.focus()
+    page.evaluate(_STOPWATCH.replace("STATE", state))
+    page.keyboard.press(key)
+    lap = page.evaluate("window.lap")
+    page.wait_for_timeout(100)
+    return lap
+
+
 def latency(page, slider, state):
     """The median over presses that each reach a value not seen before, so that no cache answers."""
-    laps = []
-    for _ in range(PRESSES):
-        slider.focus()
-        page.evaluate(_STOPWATCH.replace("STATE", state))
-        page.keyboard.press(
-            "ArrowRight" if slider.evaluate("s => s.value - s.min < 0.98 * (s.max - s.min)") else "Home"
-        )
-        laps.append(page.evaluate("window.lap"))
-        page.wait_for_timeout(100)
-    return median(laps)
+    at_end = "s => s.value === s.max"
+    return median(
+        one_press(page, slider, state, "Home" if slider.evaluate(at_end) else "ArrowRight") for _ in range(PRESSES)
+    )
 
 
 def drag_rate(page, slider):

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable
+from uuid import uuid4
 
 import streamlit as st
 
@@ -36,6 +37,6 @@ def stage(
         "config": PLOTLY_CONFIG,
         "height": height,
         "clickable": on_click is not None,
-        "unfinished": unfinished,
+        "unfinished": unfinished and uuid4().hex,  # Streamlit calls the script only when its data has changed
     }
     _mount(key=key, data=data, on_click_change=report_click, on_idle_change=lambda: None)

@@ -17,6 +17,7 @@ class Slider:
     label: Callable[[float], str] = "{:g}".format
     ends: tuple[str, str] = ("", "")  # a word or two on what each end means
     help: str = ""
+    is_suggested: bool = False  # marks it as the one to try next
 
     def value_at(self, stop: int | Literal["auto"]) -> float | Literal["auto"]:
         return "auto" if stop == "auto" else self.stops[min(max(int(stop), 0), len(self.stops) - 1)]
@@ -31,6 +32,7 @@ class Slider:
             "label": self.label(number),
             "offersAuto": self.chosen is not None,
             "isAuto": self.value == "auto",
+            "isSuggested": self.is_suggested,
             "ends": self.ends,
             "help": self.help,
         }

@@ -31,5 +31,7 @@ def picture(page):
 
 
 def choose_data(page, title):
-    page.get_by_role("combobox", name="Data").click()
+    box = page.get_by_role("combobox", name="Data")
+    box.click()
+    box.fill(title)  # the list renders only the options in view
     page.get_by_role("option", name=title).click()

@@ -103,6 +103,7 @@ def test_folded_settings_and_the_overlay_of_noise_draws(page):
     page.get_by_role("button", name="More").click()
     press(page, "Starts", "Home")
     expect(page.get_by_text("too few starts")).to_be_attached()
+    expect(page.locator(".dpviz-suggested")).to_have_text("Starts")
     page.keyboard.press("Escape")
     before = picture(page)
     page.get_by_text("30 draws").click()

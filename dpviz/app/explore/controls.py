@@ -12,6 +12,8 @@ from dpviz.charts.slider import Slider, epsilon_slider, log_stops
 from dpviz.charts.wording import short_number
 from dpviz.data.catalogue import CATALOGUE
 from dpviz.kernels import KERNEL_ORDERS
+from dpviz.modes.result import DROPPED
+from dpviz.study.diagnosis import diagnose
 from dpviz.study.outcome import Outcome
 
 _BANDWIDTH_SHARES = log_stops(0.005, 0.5)  # of each side of the bounds
@@ -24,7 +26,7 @@ def main_sliders(outcome: Outcome) -> list[Slider]:
     settings, chosen, widths = outcome.settings, outcome.private.chosen, outcome.lab.box.widths
     shape = _bandwidth_shape(outcome)
     share = float(np.mean(chosen.bandwidth / shape))
-    return [
+    sliders = [
         epsilon_slider(settings.epsilon),
         Slider(
             "bandwidth",
@@ -55,12 +57,13 @@ def main_sliders(outcome: Outcome) -> list[Slider]:
             "The longest pull that one person may have on a step. The noise grows with it.",
         ),
     ]
+    return _with_suggestion(sliders, outcome)
 
 
 def folded_sliders(outcome: Outcome) -> list[Slider]:
     settings, chosen = outcome.settings, outcome.private.chosen
     shares = tuple(percent / 100 for percent in range(5, 100, 5))
-    found = len(outcome.score.is_real) if outcome.task != "regression" else len(set(outcome.private.fates) - {-1})
+    found = len(outcome.score.is_real) if outcome.task != "regression" else len(set(outcome.private.fates) - {DROPPED})
     sliders = [
         Slider("delta", "δ", _DELTAS, settings.delta, help="The allowance for ε's promise to fail. 0 is pure privacy."),
         Slider("steps", "Steps", _COUNTS, settings.steps, chosen.steps, help="More steps share the same budget."),
@@ -74,16 +77,15 @@ def folded_sliders(outcome: Outcome) -> list[Slider]:
         radii = tuple(quarters / 4 for quarters in range(25))
         radius, taken = settings.suppression_radius, chosen.suppression_radius
         sliders.append(Slider("suppression_radius", "Suppression", radii, radius, taken, "{:.2g} bandwidths".format))
-    return sliders
+    return _with_suggestion(sliders, outcome)
 
 
 def data_sliders(data: DataChoice) -> list[Slider]:
     sliders, values = [], dict(data.parameters)
     for parameter in () if data.is_own else CATALOGUE[data.key].parameters:
         low, high, step = parameter.low, parameter.high, parameter.step
-        stops = (
-            log_stops(low, high)[::2] if high > 1000 * low else tuple(np.arange(low, high + step / 2, step).tolist())
-        )
+        even = (round(low + step * count, 9) for count in range(int((high - low) / step + 1e-9) + 1))
+        stops = log_stops(low, high)[::2] if high > 1000 * low > 0 else tuple(even)
         value, title = values.get(parameter.name, parameter.default), parameter.label.partition(",")[0]
         sliders.append(Slider(parameter.name, title, stops, value, label="{:,.7g}".format, help=parameter.label))
     return sliders
@@ -105,6 +107,11 @@ def move_settings(outcome: Outcome, changes: dict[str, Any]) -> None:
 def move_data(changes: dict[str, Any]) -> None:
     experiment = held_experiment()
     set_experiment(replace(experiment, data=experiment.data.with_parameters(**changes)))
+
+
+def _with_suggestion(sliders: list[Slider], outcome: Outcome) -> list[Slider]:
+    diagnosis = diagnose(outcome)
+    return [replace(s, is_suggested=True) if diagnosis and diagnosis.control == s.name else s for s in sliders]
 
 
 def _bandwidth_shape(outcome: Outcome) -> Floats:

@@ -96,7 +96,9 @@ def _choice(
 
 
 def _data_titles(task: Task) -> dict[str, str]:
-    titles = {entry.key: entry.title + " (real)" * (entry.origin == "bundled") for entry in entries_for(task)}
+    first, *others = entries_for(task)
+    entries = [first, *sorted(others, key=lambda entry: entry.origin != "bundled")]  # real data within sight
+    titles = {entry.key: entry.title + " (real)" * (entry.origin == "bundled") for entry in entries}
     if (stand_in := own_data("stand-in")) and task in tasks_for(stand_in):
         titles["stand-in"] = "Stand-in from Release"
     return {"upload": "Upload a file…", **titles}

@@ -6,7 +6,7 @@ from dpviz.charts.wording import distance_text, headline, odds_text, position_te
 from dpviz.limits import MAX_GRID_COLUMNS
 from dpviz.modes.result import ModeResult
 from dpviz.privacy.budget import best_guess_chance
-from dpviz.study.diagnosis import diagnose, succeeded
+from dpviz.study.diagnosis import diagnose
 from dpviz.study.outcome import Outcome
 
 _LISTED_MODES = 5
@@ -20,9 +20,7 @@ def verdict(outcome: Outcome, draws_note: str = "") -> str:
 
 
 def _result(outcome: Outcome, draws_note: str) -> str:
-    score, diagnosis = outcome.score, diagnose(outcome)
-    state = "good" if succeeded(score, outcome.task) else "poor"
-    text = f'<p class="headline {state}">{html_text(headline(outcome))}</p>'
+    text, diagnosis = f'<p class="headline">{html_text(headline(outcome))}</p>', diagnose(outcome)
     if diagnosis:
         text += f'<p class="diagnosis">{diagnosis.cause} <b>{diagnosis.remedy}</b></p>'
     facts = "".join(f"<div><dt>{name}</dt><dd>{html_text(value)}</dd></div>" for name, value in _facts(outcome))

@@ -25,10 +25,10 @@ function axis({ title, low, high, kind }, pen, fixed) {
 }
 
 /** The arguments of `Plotly.react` for a scene. They change far less often than its layers do. */
-export function figure(scene, pen, { config, clickable }) {
+export function figure(scene, pen, { config, clickable, narrow }) {
   const count = scene.panels.length, width = (1 - GAP * (count - 1)) / count;
   const layout = {
-    margin: { l: scene.y.kind === "bare" ? 26 : 54, r: 2, t: 26, b: 66, autoexpand: false },
+    margin: { l: scene.y.kind === "bare" ? 26 : 54, r: 2, t: 26, b: narrow ? 88 : 66, autoexpand: false },
     font: { family: pen.font, size: 12, color: pen.ink },
     paper_bgcolor: "rgba(0,0,0,0)",
     plot_bgcolor: "rgba(0,0,0,0)",

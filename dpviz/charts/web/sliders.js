@@ -47,6 +47,7 @@ export function createSliders(root, onMove) {
       const elements = sliders.map((slider) => {
         const row = rows.get(slider.name) ?? addRow(slider.name);
         row.slider = slider;
+        row.title.classList.toggle("dpviz-suggested", slider.isSuggested);
         if (held === slider.name || busy.includes(slider.name)) return row.element;
         row.title.textContent = row.input.ariaLabel = slider.title;
         row.title.title = row.input.ariaDescription = slider.help;

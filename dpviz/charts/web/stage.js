@@ -85,7 +85,7 @@ export function createStage(root, { config, onClick }) {
   }
 
   async function drawAxes(next) {
-    const parts = figure(next, pen, { config, clickable: Boolean(onClick) });
+    const parts = figure(next, pen, { config, clickable: Boolean(onClick), narrow: picture.clientWidth < 560 });
     Object.assign(parts[1], { width: picture.clientWidth || 600, height: picture.clientHeight || 300 });
     const described = JSON.stringify(parts), first = !drawnFigure;
     if (described === drawnFigure) return;
