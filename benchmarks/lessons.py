@@ -10,19 +10,13 @@ from statistics import median
 from playwright.sync_api import sync_playwright
 
 from benchmarks.serving import ONE_SLIDER_APP, WINDOW, chromium_path, serving
-from benchmarks.slider import _STOPWATCH, PAINTED, TITLE, latency
+from benchmarks.slider import PAINTED, TITLE, latency, one_press
 from dpviz.app.learn.syllabus import FIRST, LESSONS
 
 MOST_PRESSES = 8
-# Moving on can replace the stage and its counter. A stage between two lessons still counts as the old one.
-PICTURE = "(window.seen = document.querySelector('[data-dpviz-painted] [role=img]')?.ariaLabel ?? window.seen)"
-
-
-def one_press(page, control, state, key):
-    control.focus()
-    page.evaluate(_STOPWATCH.replace("STATE", state))
-    page.keyboard.press(key)
-    return page.evaluate("window.lap")
+# Moving on can replace the stage and its counter, and the gap between two stages is no new picture.
+PICTURE = f"""(window.picture = {PAINTED}
+    ? {PAINTED} + document.querySelector('.dpviz-picture').ariaLabel : window.picture)"""
 
 
 def seconds_until(page, condition):
@@ -32,7 +26,7 @@ def seconds_until(page, condition):
 
 
 def first_visits(page, lesson):
-    """The median press, over stops that no cache has seen: the figure then has all its computing to do."""
+    """The median press over stops new to this lesson, and the last one's filling in. Lessons 3 and 4 share runs."""
     described = lesson.sliders[0]
     at = list(described.stops).index(described.value)
     left, right = at, len(described.stops) - 1 - at

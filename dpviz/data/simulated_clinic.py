@@ -13,7 +13,8 @@ VILLAGES = Mixture.of(
     [[4.2, 4.2], [15.0, 3.2], [10.6, 8.0], [18.0, 8.0]], scales=[0.8, 0.8, 0.55, 0.4], weights=[0.42, 0.33, 0.22, 0.03]
 )
 PATIENTS = 2000
-ADA_HOME = (5.4, 4.2)  # on the side of Westby, where one person moves its mode the most
+ADA_HOME = (5.25, 4.25)  # on the side of Westby, where one person moves its mode the most
+HOME_STEP = 0.25  # km between the places where she can live
 
 _COLUMNS = ("km east", "km north")
 _EAST, _NORTH = 20.0, 10.0
@@ -55,8 +56,8 @@ ENTRIES = (
         _homes_and_ada,
         (
             row_count(PATIENTS + 1),
-            Parameter("east", "Ada’s home, km east", 0.0, _EAST, ADA_HOME[0], step=0.1),
-            Parameter("north", "Ada’s home, km north", 0.0, _NORTH, ADA_HOME[1], step=0.1),
+            Parameter("east", "Ada’s home (km east)", HOME_STEP, _EAST, ADA_HOME[0], step=HOME_STEP),
+            Parameter("north", "Ada’s home (km north)", HOME_STEP, _NORTH, ADA_HOME[1], step=HOME_STEP),
         ),
     ),
     Entry(

@@ -72,9 +72,9 @@ def test_the_game_keeps_score(page):
         expect(reading).to_contain_text(re.compile(f"^{'Right' if was_right else 'Wrong'}:.* {right} of {played}\\."))
 
 
-def test_a_figure_of_many_runs_fills_in_by_itself(page):
-    visit(page, "/learn?lesson=small-groups&epsilon=4")
-    expect(page.locator(".reading")).to_contain_text("of 20 private runs")
+def test_runs_keep_coming_even_when_they_do_not_change_the_picture(page):
+    visit(page, "/learn?lesson=sharing&climbers=16")
+    expect(page.locator(".reading")).to_contain_text("over 12 runs")
     expect(page.get_by_role("progressbar")).to_have_count(0)
 
 

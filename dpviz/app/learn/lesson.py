@@ -1,6 +1,6 @@
 """What a lesson is made of."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from dpviz.app.experiment import Experiment
@@ -41,8 +41,17 @@ class Lesson:
     def start(self) -> dict[str, float]:
         return {slider.name: float(slider.value) for slider in self.sliders}
 
+    def snapped(self, values: Values) -> dict[str, float]:
+        """Each value at its slider's nearest stop, so that no link or click asks for a run that the lesson lacks."""
+        return {slider.name: _nearest(slider.stops, values[slider.name]) for slider in self.sliders}
+
     def is_tried(self, values: Values) -> bool:
         question, start = self.question, self.start
         if question.is_tried:
             return question.is_tried(values)
         return all((values[name] - goal) * (goal - start[name]) >= 0 for name, goal in question.trial.items())
+
+
+def _nearest(stops: Sequence[float], value: float) -> float:
+    within = min(max(value, stops[0]), stops[-1])  # from very far off, all stops are equally near in floats
+    return min(stops, key=lambda stop: abs(stop - within))

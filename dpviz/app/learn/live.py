@@ -20,8 +20,14 @@ _FIRST_SECONDS, _LATER_SECONDS = 0.02, 0.25
 
 def live_lesson(lesson: Lesson) -> None:
     _live_part(lesson)
-    with st.expander("Show the formula", key=f"formula {lesson.slug}"):
-        st.markdown(lesson.formula)
+    _formula(lesson)
+
+
+@st.fragment
+def _formula(lesson: Lesson) -> None:
+    fold = st.expander("Show the formula", key=f"formula {lesson.slug}", on_change="rerun")
+    if fold.open:  # typesetting it unseen would hold up the figure
+        fold.markdown(lesson.formula)
 
 
 @st.fragment
@@ -68,13 +74,15 @@ def _way_on(lesson: Lesson, *, is_done: bool) -> None:
 def _stages(lesson: Lesson, figure: Figure, values: dict[str, float]) -> None:
     def move_by_click(x: float, y: float) -> None:
         assert lesson.on_click
-        values.update(lesson.on_click(x, y))
+        values.update(lesson.snapped(lesson.on_click(x, y)))
 
     # A stage is clickable or not for life; otherwise, keeping its key saves building it again for each lesson.
     kind, on_click = ("clickable", move_by_click) if lesson.on_click else ("plain", None)
     with st.container(key="stages", horizontal=True, gap="small"):
         for place, scene in enumerate(figure.scenes):
             unfinished = place == 0 and not figure.is_finished and not is_dragging()
+            if unfinished:  # a stage asks for the next run only if its scene differs from the last
+                scene = replace(scene, description=f"{scene.description} {figure.runs[0]} runs so far.")
             stage(scene, f"{kind} figure {place}", on_click=on_click, unfinished=unfinished)
 
 

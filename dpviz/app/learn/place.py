@@ -19,16 +19,11 @@ class Place:
 
     @classmethod
     def from_query(cls, query: Mapping[str, str]) -> "Place":
-        """A value moves to its slider's nearest stop, so that no link can ask for a run that the lesson lacks."""
         lesson = lesson_named(query.get("lesson", FIRST.slug))
         if lesson is None:
             raise InputError("It names no lesson that exists.")
-        values = lesson.start
-        for slider in lesson.sliders:
-            if slider.name in query:
-                wanted = min(max(_number(slider.name, query[slider.name]), slider.stops[0]), slider.stops[-1])
-                values[slider.name] = min((abs(stop - wanted), stop) for stop in slider.stops)[1]
-        return cls(lesson, values)
+        given = {name: _number(name, query[name]) for name in lesson.start if name in query}
+        return cls(lesson, lesson.snapped(lesson.start | given))
 
     def query(self) -> dict[str, str]:
         moved = {name: f"{value:g}" for name, value in self.values.items() if value != self.lesson.start[name]}

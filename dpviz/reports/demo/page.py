@@ -45,7 +45,7 @@ def demo_html(
         "slider": epsilon_slider(settings.epsilon, epsilons).payload(),
         "config": PLOTLY_CONFIG,
     }
-    template = Template(_text(_FOLDER / "page.html"), autoescape=True, undefined=StrictUndefined)
+    template: Template = Template(_text(_FOLDER / "page.html"), autoescape=True, undefined=StrictUndefined)
     return template.render(
         title=lab.dataset.title,
         task=task,

@@ -57,10 +57,8 @@ def one_step(clip: float, epsilon: float) -> Step:
     whole, length = _pulls(query, nearby)
     clipped = whole * np.minimum(1, clip / length)[:, None]
     exact = total(without, SilentNoise(0))
-    noisy = [
-        np.array([total(rows, SimulatedNoise(first + draw)) for draw in range(DRAWS)]) - exact
-        for rows, first in ((without, 0), (with_ada, DRAWS))
-    ]
+    noise = SimulatedNoise(0)
+    noisy = [np.array([total(rows, noise) for _ in range(DRAWS)]) - exact for rows in (without, with_ada)]
     shown = slice(-SHOWN_PULLS, None)
     return Step(whole[shown], clipped[shown], float(np.mean(length > clip)), clip * noise_sd(cost), *noisy)
 

@@ -7,11 +7,16 @@ from dpviz.app.learn.lesson import Lesson, Question
 from dpviz.charts.lessons.hours import hours_figure
 from dpviz.charts.lessons.maps import hills_figure, leak_figure
 from dpviz.charts.slider import Slider
-from dpviz.data.simulated_clinic import PATIENTS, VILLAGES
+from dpviz.data.simulated_clinic import HOME_STEP, PATIENTS, VILLAGES
 from dpviz.modes.settings import Settings
 from dpviz.study.lessons import hours, leak
 
 _KM = "{:g} km".format
+
+
+def _places(km: int) -> list[float]:
+    return [HOME_STEP * step for step in range(1, round(km / HOME_STEP) + 1)]
+
 
 MODES = Lesson(
     "modes",
@@ -101,8 +106,8 @@ LEAK = Lesson(
         "where all the other patients live, perhaps from a stolen list.",
     ),
     (
-        Slider("east", "Ada’s home, east", [tenths / 10 for tenths in range(201)], 0.5, label=_KM),
-        Slider("north", "Ada’s home, north", [tenths / 10 for tenths in range(101)], 9.4, label=_KM),
+        Slider("east", "Ada’s home, east", _places(20), 0.5, label=_KM),
+        Slider("north", "Ada’s home, north", _places(10), 9.5, label=_KM),
     ),
     lambda values, _: leak_figure(values["east"], values["north"]),
     Question(
@@ -112,7 +117,7 @@ LEAK = Lesson(
         "Click inside Westby on the map.",
         "The attacker still gets her exact address. She nudges Westby’s mode a little, and only one home could "
         "have caused just that nudge. A crowd is no protection when the answer is exact.",
-        {"east": 5.0, "north": 4.9},
+        {"east": 5.0, "north": 5.0},
         is_tried=lambda values: dist((values["east"], values["north"]), VILLAGES.centres[0]) < 2,
     ),
     r"""
@@ -129,5 +134,5 @@ lives. Rounding the numbers would blur the ring, but would promise nothing.
     lambda values: Experiment(
         DataChoice("lakeside-ada").with_parameters(**values), settings=Settings(bandwidth=leak.BANDWIDTH)
     ),
-    on_click=lambda east, north: {"east": round(east, 1), "north": round(north, 1)},
+    on_click=lambda east, north: {"east": east, "north": north},
 )
