@@ -1,6 +1,9 @@
 """Streamlit's leaky defaults are closed, whichever way the app is started."""
 
+import os
+import signal
 import socket
+import sys
 from http.client import HTTPConnection
 from pathlib import Path
 
@@ -76,3 +79,11 @@ def test_an_exception_shows_none_of_its_text(page, tmp_path):
         page.goto(failing.url)
         expect(page.get_by_test_id("stException")).to_be_visible()
         assert "secret" not in page.content()
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="uses Linux process calls")
+def test_ctrl_c_stops_it_quietly():
+    with serving() as stopped:
+        os.kill(stopped.pid, signal.SIGINT)
+        os.waitid(os.P_PID, stopped.pid, os.WEXITED | os.WNOWAIT)
+        assert "Traceback" not in stopped.log()
