@@ -20,6 +20,7 @@ class Grid:
     edges: tuple[Floats, ...]  # rising, one array for each of `columns`
     columns: tuple[int, ...] | None = None  # None is all
     lattice: Floats | None = None
+    regions: Ints | None = None  # for each cell, flat: the region that it is counted in, in place of itself
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,7 +55,8 @@ Partition = Grid | Knots | Ties | Nearest | AroundSites
 def tally(rows: Rows, partition: Partition) -> Exact:
     match partition:
         case Grid():
-            return grid_weights(rows.cells(partition.lattice, partition.columns), partition.edges) * FULL
+            weights = grid_weights(rows.cells(partition.lattice, partition.columns), partition.edges)
+            return (weights if partition.regions is None else _pooled(weights, partition.regions)) * FULL
         case Knots():
             return _knot_weights(rows.cells(partition.lattice), partition.knots)
         case Ties():
@@ -74,6 +76,12 @@ def grid_weights(cells: Cells, edges: tuple[Floats, ...]) -> Exact:
         index = np.ravel_multi_index([_interval(x, axis) for x, axis in zip(chunk.points, edges, strict=True)], shape)
         np.add.at(totals, index[inside], chunk.weights[inside])
     return totals.reshape(shape)
+
+
+def _pooled(weights: Exact, regions: Ints) -> Exact:
+    totals = np.zeros(regions.max() + 1, dtype=weights.dtype)
+    np.add.at(totals, regions.reshape(weights.shape), weights)
+    return totals
 
 
 def _interval(values: Floats, edges: Floats) -> Ints:

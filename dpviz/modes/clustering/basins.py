@@ -23,6 +23,7 @@ class Terrain:
 
     axes: tuple[Floats, ...]
     heights: Floats
+    sharp_heights: Floats  # 0 where it takes more than the least smoothing to see the ground
     solid: Flags  # where noise alone could not have raised the ground
     scale: Floats  # (d,)
 
@@ -31,15 +32,17 @@ class Terrain:
         axes = tuple(_subdivided(knots, _SIDE_POINTS[len(density.knots)]) for knots in density.knots)
         heights = np.zeros([len(axis) for axis in axes])
         bedrock = np.zeros(heights.shape, dtype=bool)
+        levels = []
         for widening in _WIDENINGS:
             smoothers = density.smoothers(widening * density.bandwidth, axes)
             smooth = along_axes(smoothers, density.counts)
             noise = density.noise_sd * np.sqrt(outer([np.sum(matrix**2, axis=1) for matrix in smoothers]))
             stands = smooth > np.maximum(_SOLID * noise, _FAINTEST * smooth.max(initial=0))
             heights = np.where((heights == 0) & stands, smooth, heights)
+            levels.append(heights)
             bedrock |= stands & (smooth > _BEDROCK * noise)
         solid = binary_propagation(bedrock, mask=heights > 0) if bedrock.any() else heights > 0
-        return cls(axes, heights * solid, solid, density.bandwidth)
+        return cls(axes, heights * solid, levels[0] * solid, solid, density.bandwidth)
 
     def cells(self, points: Floats) -> Ints:
         """The flat index of the grid point nearest to each of the (n, d) `points`."""

@@ -7,7 +7,7 @@ from scipy.spatial.distance import cdist
 
 from dpviz.modes.clustering.dividing import divide
 from dpviz.modes.clustering.result import ClusterResult, Rule, clusters_of
-from dpviz.modes.clustering.selecting import untold, with_divided, without_small
+from dpviz.modes.clustering.selecting import SIZES_SHARE, untold, with_divided, without_small
 from dpviz.modes.costs import SIZES
 from dpviz.modes.recipes import find_modes
 from dpviz.modes.result import DROPPED
@@ -17,8 +17,6 @@ from dpviz.privacy.curator import Curator
 from dpviz.privacy.partitions import Nearest
 from dpviz.privacy.queries import Histogram, Select
 from dpviz.privacy.territories import Territories
-
-_SIZES_SHARE = 0.04
 
 
 def clusters_by_nearest(curator: Curator, settings: Settings) -> ClusterResult:
@@ -32,13 +30,13 @@ def clusters_by_nearest(curator: Curator, settings: Settings) -> ClusterResult:
     if isinstance(counted, Histogram) and isinstance(counted.partition, Territories):
         sites, fates = counted.partition.sites, result.fates[counted.partition.cells]
         rule = replace(Rule.nearest(sites.centres[fates != DROPPED], sites.scale), clusters=fates[fates != DROPPED])
-    return clusters_of(result, rule, result.sizes)
+    return clusters_of(curator, result, rule, result.sizes)
 
 
 def _paper_with_a_number(curator: Curator, settings: Settings, wanted: int) -> ClusterResult:
     """The paper's starts all climb to the tops, so any further centres come from the candidates for those starts."""
     budget, box = curator.budget, curator.box
-    with budget.holding(_SIZES_SHARE * budget.epsilon_left):
+    with budget.holding(SIZES_SHARE * budget.epsilon_left):
         result = without_small(find_modes(curator, untold(settings)), wanted)
     candidates = next(q.among.sites.centres for q in result.queries if isinstance(q, Select) and q.among)
     scale = result.chosen.bandwidth / box.widths
@@ -50,5 +48,4 @@ def _paper_with_a_number(curator: Curator, settings: Settings, wanted: int) -> C
         centres = np.clip(centres * scale, 0, 1)
         result = with_divided(result, centres, hills, np.tile(scale, (wanted, 1)))
     sizes = curator.histogram(Histogram(SIZES, Pure(budget.epsilon_left), Nearest(centres, scale))).values
-    result = replace(result, spending=budget.spending, queries=tuple(curator.asked))
-    return clusters_of(result, Rule.nearest(centres, scale), np.maximum(sizes, 0))
+    return clusters_of(curator, result, Rule.nearest(centres, scale), np.maximum(sizes, 0))

@@ -9,6 +9,7 @@ from dpviz.modes.clustering.basins import nearest_cells
 from dpviz.modes.clustering.dividing import nearest_on_hill
 from dpviz.modes.clustering.selecting import reordered
 from dpviz.modes.result import ModeResult
+from dpviz.privacy.curator import Curator
 
 UNLABELLED = -1
 _CHUNK_ROWS = 2**13
@@ -54,8 +55,9 @@ class ClusterResult(ModeResult):
         return labels
 
 
-def clusters_of(result: ModeResult, rule: Rule, sizes: Floats) -> ClusterResult:
+def clusters_of(curator: Curator, result: ModeResult, rule: Rule, sizes: Floats) -> ClusterResult:
     """The modes as clusters of these `sizes`, heaviest first."""
     order = np.argsort(-sizes, kind="stable")
     ranked = replace(rule, clusters=np.argsort(order)[rule.clusters])
-    return ClusterResult(**vars(reordered(replace(result, sizes=sizes), order)), rule=ranked)
+    result = replace(result, sizes=sizes, spending=curator.budget.spending, queries=tuple(curator.asked))
+    return ClusterResult(**vars(reordered(result, order)), rule=ranked)

@@ -9,6 +9,8 @@ from dpviz.arrays import Floats, Ints
 from dpviz.modes.result import DROPPED, ModeResult
 from dpviz.modes.settings import Settings, or_auto
 
+SIZES_SHARE = 0.04
+
 _FEWEST_PEOPLE, _LEAST_SHARE = 10.0, 0.005  # a cluster whose noisy size is under either is too small to trust
 _STARTS_A_MODE, _FEWEST_STARTS = 3, 16
 

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from dpviz.arrays import Flags, Floats
 from dpviz.modes.many_columns.patches import Patches
 from dpviz.modes.many_columns.probe import Probe
 from dpviz.privacy.partitions import Ties
@@ -11,7 +12,8 @@ from dpviz.privacy.partitions import Ties
 _SHARES = 0.04, 0.02, 0.007  # for one sum: the least of these that is precise enough
 _PRECISE, _FIT_TO_STRETCH, _USEFUL = 0.02, 0.08, 0.25  # noise, as a share of the radius
 _MOST_ROUNDS = 5
-_NARROWEST = 0.5  # a column is stretched until its spread is this share of the widest
+_FAR, _MORE_STRAYS = 2.0, 0.02  # in radii, and as a share of the people
+_NARROWEST, _NARROWEST_IF_SPARSE = 0.5, 0.1  # a column is stretched until its spread is this share of the widest
 _LEAST_SPREAD = 0.01  # of a typical column's; a constant column is not stretched without end
 
 _SAMPLE_PEOPLE, _SAMPLE_NOISES = 20_000, 1500  # a sample holds this many people, and this many times the pull noise
@@ -29,22 +31,32 @@ def find_frame(probe: Probe, count: float, *, rescale: bool) -> Patches:
     if noise > _USEFUL:
         return whole
 
-    def measured(patch: Patches) -> Patches:
-        return replace(probe.measure(patch, probe.shell_edges(patch, least=0.005), share / 4)[0], masses=people)
+    def measured(patch: Patches) -> tuple[Patches, float]:
+        """The patch with its present radius, and the share of people who are far outside that."""
+        edges = probe.shell_edges(patch, least=0.005)
+        patch, counts = probe.measure(patch, edges, share / 4)
+        within = np.interp(np.log(_FAR * patch.radii[0]), np.log(edges[0]), np.cumsum(counts[0])[:-1])
+        return replace(patch, masses=people), float((counts.sum() - within) / people[0])
 
-    whole = measured(whole)
+    whole, narrowest = measured(whole)[0], _NARROWEST
     for _ in range(_MOST_ROUNDS):
         before = whole.radii[0]
-        whole = measured(probe.recentre(whole, probe.territories(whole), share))
+        whole, strays = measured(probe.recentre(whole, probe.territories(whole), share))
         if whole.radii[0] < before / 3:  # the centre was far out, so it may still be off by much of the new radius
             continue
         if not (rescale and noise < _FIT_TO_STRETCH):
             break
-        scale = probe.scale
-        hidden = _stretch(probe, whole, share)
-        if np.any(probe.scale != scale):
-            whole = measured(whole)
-        if not hidden:
+        scale, (spreads, unmeasured) = probe.scale, _spreads(probe, whole, share)
+        if spreads.min() >= narrowest:
+            break
+        probe.scale = scale * np.minimum(spreads / narrowest, 1)
+        whole, strays_after = measured(whole)
+        # A column that is nearly always 0 seems narrow too, but stretching it flings its other rows far out.
+        if strays_after > strays + _MORE_STRAYS and narrowest > _NARROWEST_IF_SPARSE:
+            narrowest = _NARROWEST_IF_SPARSE
+            probe.scale = scale * np.minimum(spreads / narrowest, 1)
+            whole = measured(whole)[0]
+        if not np.any(unmeasured & (spreads < narrowest / 2)):
             break
     return whole
 
@@ -59,11 +71,9 @@ def _thinning(probe: Probe, count: float) -> int:
     return max(int(count / (enough * max(clump / 2, 1))), 1)
 
 
-def _stretch(probe: Probe, whole: Patches, share: float) -> bool:
-    """Refine the scale of the narrow columns. Returns whether one was too narrow to be measured yet."""
+def _spreads(probe: Probe, whole: Patches, share: float) -> tuple[Floats, Flags]:
+    """Each column's spread as a share of the widest, and whether it was too narrow to be measured yet."""
     answer = probe.sum_offsets(whole, probe.territories(whole), share, folded=True)
     floor = answer.noise_sd + _LEAST_SPREAD * whole.masses[0] / np.sqrt(probe.n_columns)
     spreads = np.maximum(answer.values[0], 0) + floor
-    factors = np.minimum(spreads / (_NARROWEST * spreads.max()), 1)
-    probe.scale = probe.scale * factors
-    return bool(np.any((factors < 0.5) & (spreads < 4 * floor)))
+    return spreads / spreads.max(), spreads < 4 * floor

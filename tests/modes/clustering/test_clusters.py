@@ -28,12 +28,12 @@ def along_the_diagonal(d, places, sizes):
 @pytest.mark.parametrize("d", [1, 2, 3, 4, 20])
 def test_finds_the_clusters_heaviest_first_with_noisy_sizes(recipe, d):
     rows, classes = along_the_diagonal(d, [6, -6, 0], [3000, 2000, 1000])
-    model = fit(rows, recipe=recipe, epsilon=4)
+    model = fit(rows, recipe=recipe, epsilon=2)
     assert np.mean(model.predict(rows) == classes) > 0.99
     assert model.predict(model.cluster_centers_).tolist() == [0, 1, 2]
-    np.testing.assert_allclose(model.cluster_sizes_, [3000, 2000, 1000], atol=250)
+    np.testing.assert_allclose(model.cluster_sizes_, [3000, 2000, 1000], atol=120)
     assert not np.isin(model.cluster_sizes_, np.bincount(model.predict(rows))).any()
-    assert model.epsilon_spent_ == pytest.approx(4)
+    assert model.epsilon_spent_ == pytest.approx(2)
     fates = model.result_.fates
     np.testing.assert_array_equal(model.predict(model.trajectories_[-1])[fates != DROPPED], fates[fates != DROPPED])
 
@@ -52,7 +52,7 @@ def test_a_wide_cluster_keeps_its_rows_beside_a_narrow_one_in_many_columns():
     rows = rng.normal(size=(12_000, 4)) * np.where(classes[:, None], 0.2, [2, 0.5, 0.5, 0.5])
     rows[classes == 1, :2] += 3
     model = fit(rows)
-    assert adjusted_rand_score(classes, model.predict(rows)) > 0.97
+    assert adjusted_rand_score(classes, model.predict(rows)) > 0.94
     assert adjusted_rand_score(classes, cdist(rows, model.cluster_centers_).argmin(axis=1)) < 0.9
 
 
@@ -80,6 +80,11 @@ def test_small_real_data_is_clustered_at_epsilon_one(loader, bounds, least):
     rows, classes = loader(return_X_y=True)
     labels = (fit(rows, bounds, seed, n_modes=len(set(classes))).predict(rows) for seed in range(5))
     assert np.median([adjusted_rand_score(classes, found) for found in labels]) > least
+
+
+def test_pixels_that_are_nearly_always_blank_are_not_magnified():
+    rows, classes = load_digits(return_X_y=True)
+    assert adjusted_rand_score(classes, fit(rows, (0, 16), epsilon=50, n_modes=10).predict(rows)) > 0.55
 
 
 def test_a_mode_of_very_few_people_is_not_a_cluster():

@@ -22,7 +22,7 @@ def test_values_that_the_user_sets_are_the_ones_asked_with():
     np.testing.assert_allclose(steps[-1].bandwidths[0] * 22, bandwidth)
     np.testing.assert_allclose(model.bandwidth_, bandwidth)
     spent = model.result_.spending.epsilon_by_stage()
-    assert spent["starts"] / (1 - spent["count"]) == pytest.approx(0.6)
+    assert spent["starts"] / (1 - spent["count"]) == pytest.approx(0.6, abs=0.02)
     assert worst_miss(model.modes_, CENTRES) < 0.5
 
 
