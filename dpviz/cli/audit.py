@@ -48,7 +48,7 @@ def run(args: argparse.Namespace) -> int:
     from dpviz.study.audit_cases import CASES
 
     if args.list:
-        print(*(f"{name:22}{case.about}" for name, case in CASES.items()), sep="\n")
+        print(*(f"{name:23}{case.about}" for name, case in CASES.items()), sep="\n")
         return 0
     names = args.case or list(CASES)
     if unknown := [name for name in names if name not in CASES]:
@@ -56,13 +56,13 @@ def run(args: argparse.Namespace) -> int:
     if epsilon_bound(args.runs, 0, args.runs, 0.0) <= args.epsilon:
         raise InputError(f"{args.runs} runs could never show more than ε = {args.epsilon:g}. Raise --runs.")
 
-    print(f"{'case':22}{'epsilon claimed':17}{'shown':7}{'alarms true/false':19}{'verdict':9}best clue", flush=True)
+    print(f"{'case':23}{'epsilon claimed':17}{'shown':7}{'alarms true/false':19}{'verdict':9}best clue", flush=True)
     failures = 0
     for name in names:
         found = audit(CASES[name].game(args.epsilon), args.runs, args.seed, args.noise_share)
         failures += found.is_violation
         alarms, verdict = f"{found.true_alarms}/{found.false_alarms}", "FAIL" if found.is_violation else "pass"
-        print(f"{name:22}{found.claimed:<17g}{found.shown:<7.2f}{alarms:19}{verdict:9}{found.rule.clue}", flush=True)
+        print(f"{name:23}{found.claimed:<17g}{found.shown:<7.2f}{alarms:19}{verdict:9}{found.rule.clue}", flush=True)
     print(
         f"{failures} of {len(names)} cases showed more than was claimed, each at {CONFIDENCE:.0%} confidence. "
         "An audit can expose a leak, but cannot prove that there is none.",

@@ -115,6 +115,9 @@ CASES = {
     "many-columns-tipping": Case("four columns, a clump becomes a mode", 4, 1000, place=_FAR_AWAY, tips=shows_a_mode),
     "clusters": Case("clustering, a clump becomes a cluster", 1, task="clusters", place=_FAR_AWAY, tips=shows_a_mode),
     "clusters-paper": Case("clustering with the paper's recipe", settings=_PAPER, task="clusters"),
+    "clusters-many-columns": Case(
+        "clustering in five columns, the paper's recipe", 5, 1000, replace(_PAPER, n_modes=2), "clusters"
+    ),
     "regression": Case("regression", 2, 2000, task="regression"),
     "regression-tipping": Case(
         "regression, a clump becomes a branch", task="regression", place=_FAR_AWAY, tips=shows_a_mode

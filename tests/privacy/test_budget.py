@@ -89,6 +89,15 @@ def test_a_budget_that_promises_nothing_is_refused(epsilon, delta):
         Budget(epsilon, delta)
 
 
+def test_holding_some_back_offers_less_and_never_allows_more():
+    budget = Budget(1.0)
+    with budget.holding(0.25):
+        pay(budget, Pure(budget.epsilon_left))
+    assert budget.epsilon_left == pytest.approx(0.25)
+    with budget.holding(-1.0), pytest.raises(BudgetError):
+        pay(budget, Pure(0.3))
+
+
 def test_the_odds_of_a_guess():
     assert [round(100 * best_guess_chance(epsilon)) for epsilon in (0.1, 1, 3, 1e9)] == [52, 73, 95, 100]
     assert best_guess_chance(1, 0.1) == pytest.approx((np.e + 0.1) / (1 + np.e))

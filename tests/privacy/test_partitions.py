@@ -1,3 +1,4 @@
+from dataclasses import fields
 from functools import partial
 from typing import get_args
 
@@ -26,7 +27,9 @@ def some_columns(rng, d):
 def grid(rng, d):
     columns = None if d <= 3 and rng.random() < 0.5 else some_columns(rng, d)
     width = d if columns is None else len(columns)
-    return Grid(tuple(rising(rng) * rng.choice([1, 1, 0.5]) for _ in range(width)), columns, lattice(rng, width))
+    edges = tuple(rising(rng) * rng.choice([1, 1, 0.5]) for _ in range(width))
+    regions = rng.integers(3, size=np.prod([len(axis) - 1 for axis in edges])) if rng.random() < 0.3 else None
+    return Grid(edges, columns, lattice(rng, width), regions)
 
 
 def knots(rng, d):
@@ -72,6 +75,14 @@ each_kind = pytest.mark.parametrize("kind", MAKERS, ids=lambda kind: kind.__name
 
 def test_every_kind_of_partition_is_tested_here():
     assert set(MAKERS) == set(get_args(Partition))
+
+
+@each_kind
+def test_every_option_of_a_partition_is_varied_here(kind):
+    rng = np.random.default_rng(0)
+    made = [MAKERS[kind][0](rng, 2) for _ in range(30)]
+    for field in fields(kind):
+        assert any(getattr(partition, field.name) is not field.default for partition in made)
 
 
 @each_kind
