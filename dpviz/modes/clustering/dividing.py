@@ -5,7 +5,7 @@ from scipy.spatial.distance import cdist
 
 from dpviz.arrays import Floats, Ints
 
-_LLOYD_STEPS = 20
+_LLOYD_STEPS = 50  # over the number of centres that move; with many, each later split moves them all again
 
 
 def divide(
@@ -39,7 +39,7 @@ def nearest_on_hill(points: Floats, hills: Ints, centres: Floats, centre_hills: 
 
 
 def _lloyd(points: Floats, weights: Floats, centres: Floats) -> Floats:
-    for _ in range(_LLOYD_STEPS):
+    for _ in range(max(_LLOYD_STEPS // len(centres), 1)):
         labels = cdist(points, centres, "sqeuclidean").argmin(axis=1)
         masses = np.bincount(labels, weights, len(centres))[:, None]
         totals = np.column_stack([np.bincount(labels, weights * column, len(centres)) for column in points.T])
