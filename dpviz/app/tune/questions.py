@@ -86,7 +86,8 @@ def need(experiment: Experiment, bench: Bench) -> Inquiry:
     st.session_state[key] = targets[subject]
     target = place.number_input(
         "Target error",
-        min_value=1e-300,
+        min_value=float(1e-9 * bench.lab.box.widths.min()),
+        max_value=float(bench.lab.box.widths.sum()),
         step=float(10 ** np.floor(np.log10(targets[subject]) - 0.3)),
         format="%g",
         key=key,

@@ -23,7 +23,7 @@ def breakdown_exhibit(study: Breakdown, readings: Readings) -> ex.Exhibit:
     total, x = parts.pop("total"), np.arange(len(dial.values))
     top = ex.log_range(total, *parts.values())[1]
     bottom = _SMALLEST_SHOWN * ex.log_range(total)[0]
-    clicks = {"customdata": [[i] for i in range(len(x))]}
+    clicks: ex.Spec = {"customdata": [[i] for i in range(len(x))]}
     traces = [ex.line("All together", x, np.maximum(total, bottom), None, width=9, opacity=0.18, **clicks)]
     keys = []
     for part, (name, color, symbol, meaning) in _PARTS.items():
@@ -66,7 +66,9 @@ def _findings(study: Breakdown, total: Floats, parts: dict[str, Floats], here: i
     here = best if here is None else here
     if not any(errors[here] for errors in parts.values()):
         return f"Near {at(here)}, privacy changes nothing.", ""
-    sides = [(f"Below it, {largest(0)}", total[0]), (f"Above it, {largest(-1)}", total[-1])]
+    sides = [("below", largest(0), total[0]), ("above", largest(-1), total[-1])]
     finding = f"The error is least at <b>{at(best)}</b>."
-    finding += "".join(f" {cause} takes over." for cause, error in sides if error > 2 * total[best])
+    finding += "".join(
+        f" Far {side} it, the trouble is {cause}." for side, cause, error in sides if error > 2 * total[best]
+    )
     return f"Near {at(here)}, the largest part is {largest(here)}.", finding

@@ -27,7 +27,7 @@ def comparison_exhibit(rows: Sequence[tuple[str, Sweep, Readings]]) -> ex.Exhibi
         traces.append(ex.line(name, [medians[k]] * 2, [k - 0.4, k + 0.4], None, hovertemplate=None, hoverinfo="skip"))
         tally = f"median {short_number(medians[k])}, right in {np.nansum(found):.0f} of {np.isfinite(found).sum()}"
         labels.append(f"<b>{name}</b>" + f": {tally}" * bool(np.isfinite(medians[k])))
-    ticks = {"tickvals": list(range(len(rows))), "ticktext": labels, "range": [len(rows) - 0.5, -0.5]}
+    ticks: ex.Spec = {"tickvals": list(range(len(rows))), "ticktext": labels, "range": [len(rows) - 0.5, -0.5]}
     layout = {
         "xaxis": ex.log_axis("Error, in the data’s units", span),
         "yaxis": ex.axis(showgrid=False, showline=False, **ticks),

@@ -28,13 +28,18 @@ def curves_exhibit(sweep: Curves, readings: Readings) -> ex.Exhibit:
 
     traces = []
     for k, name in enumerate(names):
-        clicks = {"customdata": [[i, k][: len(sweep.dials)] for i in range(len(x))]}
-        look = _COLORS[k], _SYMBOLS[k]
-        right = {"xaxis": "x2", "yaxis": "y2", "showlegend": False, "hovertemplate": "%{y:.0%} of runs<extra></extra>"}
+        clicks: ex.Spec = {"customdata": [[i, k][: len(sweep.dials)] for i in range(len(x))]}
+        color, symbol = _COLORS[k], _SYMBOLS[k]
+        right: ex.Spec = {
+            "xaxis": "x2",
+            "yaxis": "y2",
+            "showlegend": False,
+            "hovertemplate": "%{y:.0%} of runs<extra></extra>",
+        }
         traces += [
             ex.band(x, np.maximum(low[:, k], span[0]), np.maximum(high[:, k], span[0]), _COLORS[k]),
-            ex.line(name, x, np.maximum(middle[:, k], span[0]), *look, **clicks),
-            ex.line(name, x, chances[:, k], *look, **clicks, **right),
+            ex.line(name, x, np.maximum(middle[:, k], span[0]), color, symbol, **clicks),
+            ex.line(name, x, chances[:, k], color, symbol, **clicks, **right),
         ]
         if (floors[:, k] > 0).any():
             floor = np.maximum(floors[:, k], span[0])

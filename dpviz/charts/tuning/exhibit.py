@@ -158,7 +158,12 @@ def line(name: str, x: ArrayLike, y: ArrayLike, color: str | None, symbol: str |
 def band(x: Floats, low: Floats, high: Floats, color: str, **more: Any) -> Spec:
     known = np.isfinite(low)
     outline = np.append(x[known], x[known][::-1]), np.append(low[known], high[known][::-1])
-    fill = {"fill": "toself", "fillcolor": palette.translucent(color, 0.17), "hoverinfo": "skip", "hovertemplate": None}
+    fill: Spec = {
+        "fill": "toself",
+        "fillcolor": palette.translucent(color, 0.17),
+        "hoverinfo": "skip",
+        "hovertemplate": None,
+    }
     return line("", *outline, color, width=0, showlegend=False, **fill | more)
 
 

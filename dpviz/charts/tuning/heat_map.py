@@ -25,7 +25,13 @@ def heat_map_exhibit(sweep: HeatMap, readings: Readings, measure: str = "error")
         x, y = np.array(list(places.values())).T
         style = {"hoverinfo": "skip", "hovertemplate": None}
         trace = ex.line("The recipe’s own choice", x, y, None, "circle-open", width=1, dash="dot", **style)
-        traces.append(trace | {"marker": {"symbol": "circle-open", "size": 34 if len(x) == 1 else 5}})
+        traces.append(
+            trace
+            | {
+                "mode": "markers" if len(x) == 1 else "lines+markers",
+                "marker": {"symbol": "circle-open", "size": 14 if len(x) == 1 else 5, "line": {"width": 2}},
+            }
+        )
     layout: ex.Spec = {
         "xaxis": ex.dial_axis(sweep.dials[0], showline=False),
         "yaxis": ex.dial_axis(sweep.dials[1], showline=False),

@@ -12,7 +12,7 @@ from dpviz.study.tuning.trials import Bench, Reading, Readings, Trial
 
 _MOST_READINGS = 20_000
 _BATCH = 20
-_PATIENCE_SECONDS = 30.0
+_PATIENCE_SECONDS = 5.0
 
 # Guards every job and logbook, and is notified whenever one changes. No trial runs while it is held.
 changed = Condition()

@@ -11,7 +11,7 @@ from dpviz import limits
 from dpviz.modes.settings import Settings, Task
 from dpviz.study.tuning.dials import round_numbers
 from dpviz.study.tuning.tables import Record
-from dpviz.study.tuning.trials import Bench, Readings, Run, Source, Trial
+from dpviz.study.tuning.trials import Bench, Reading, Readings, Run, Source, Trial
 
 Resource = Literal["epsilon", "n"]
 
@@ -82,26 +82,29 @@ class Need:
             return search
         return replace(search, is_settled=True)
 
-    def errors(self, trials: list[Trial], readings: Readings) -> list[float]:
-        read = [readings[trial] for trial in trials if trial in readings]
-        return [reading.error if self.column is None else reading.column_errors[self.column] for reading in read]
+    def error(self, reading: Reading) -> float:
+        return reading.error if self.column is None else reading.column_errors[self.column]
+
+    def reached(self, reading: Reading) -> bool:
+        """The error is capped, so without the second test a generous target would be met by finding nothing."""
+        return self.error(reading) <= self.target and bool(reading.matched or reading.succeeded)
 
     def records(self, readings: Readings) -> list[Record]:
         return [
-            {self.resource: self.ladder[rung], "seed": trial.run.seed, "error": error, "reached": error <= self.target}
+            {self.resource: self.ladder[rung], "seed": t.run.seed, "error": self.error(r), "reached": self.reached(r)}
             for rung, trials in sorted(self.search(readings).trials.items())
-            for trial in trials
-            for error in self.errors([trial], readings)
+            for t in trials
+            if (r := readings.get(t))
         ]
 
     def _climb(self, search: Search, readings: Readings) -> None:
         def misses(rung: int, runs: int) -> int:
             if len(search.trials.get(rung, ())) < runs:
                 search.trials[rung] = self.trials_at(rung)[:runs]
-            errors = self.errors(search.trials[rung][:runs], readings)
-            if len(errors) < runs:
+            trials = search.trials[rung][:runs]
+            if any(trial not in readings for trial in trials):
                 raise _UnreadError
-            return sum(error > self.target for error in errors)
+            return sum(not self.reached(readings[trial]) for trial in trials)
 
         def passes(rung: int) -> bool:
             sizes = (*range(_SCOUT_RUNS, CHECK_RUNS, _ROUND_RUNS), CHECK_RUNS)
@@ -138,8 +141,8 @@ class Need:
 
 
 def fair_target(bench: Bench, task: Task, settings: Settings, column: int | None) -> float:
-    """A round error to begin with, a little over what these settings get now."""
+    """A round error to begin with, a little over what these settings get now, and under that of a failed run."""
     need = Need(task, settings, "epsilon", (settings.epsilon,), 0.0, column, bench.source.has_truth)
-    trials = need.trials_at(0)[:_PILOT_RUNS]
-    error = float(np.median(need.errors(trials, {trial: bench.read(trial) for trial in trials})))
-    return float(f"{2 * error or 0.01 * bench.lab.box.widths[column or 0]:.1g}")
+    error = float(np.median([need.error(bench.read(trial)) for trial in need.trials_at(0)[:_PILOT_RUNS]]))
+    width = bench.lab.box.widths[-1 if column is None else column]
+    return float(f"{np.clip(2 * error, 1e-4 * width, 0.03 * width):.1g}")

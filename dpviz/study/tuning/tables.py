@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from dpviz.arrays import Floats
 from dpviz.study.tuning.trials import Readings, Trial
 
-Trials = NDArray[np.object_]  # the last axis counts the runs
+Trials = NDArray[Any]  # of Trial; the last axis counts the runs
 Record = dict[str, Any]
 
 
@@ -50,9 +50,9 @@ def coarse_to_fine(trials: Trials) -> list[Trial]:
 def records(trials: Trials, readings: Readings, labels: Callable[..., Record]) -> list[Record]:
     """One for each trial that is read. `labels` gets the index of its cell."""
     rows = []
-    for index in np.ndindex(trials.shape):
-        if reading := readings.get(trials[index]):
-            row = labels(*index[:-1]) | {"seed": trials[index].run.seed, "error": reading.error}
+    for index, trial in np.ndenumerate(trials):
+        if reading := readings.get(trial):
+            row = labels(*index[:-1]) | {"seed": trial.run.seed, "error": reading.error}
             row |= {name: getattr(reading, name) for name in ("succeeded", "missed", "spurious")}
-            rows.append(row | ({"agreement": reading.agreement} if trials[index].task == "clusters" else {}))
+            rows.append(row | ({"agreement": reading.agreement} if trial.task == "clusters" else {}))
     return rows

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cache, lru_cache, partial
+from functools import lru_cache, partial
 from time import monotonic
 
 import numpy as np
@@ -27,8 +27,12 @@ class Source:
     """A data set, and the simulator that can draw more like it, if there is one."""
 
     dataset: Dataset
-    simulator: str | None = None  # its key in the catalogue
+    simulator: str | None = None  # its key in the catalogue; `dataset` is then its draw number 0
     parameters: tuple[tuple[str, float], ...] = ()
+
+    @classmethod
+    def simulated(cls, key: str, parameters: tuple[tuple[str, float], ...]) -> "Source":
+        return cls(CATALOGUE[key].load(0, **dict(parameters)), key, parameters)
 
     @property
     def n(self) -> int:
@@ -44,6 +48,12 @@ class Source:
             return CATALOGUE[self.simulator].load(draw, **dict(self.parameters) | {"n": n})
         chosen = np.random.default_rng(draw).choice(self.n, n, replace=False)
         return replace(self.dataset, values=self.dataset.values[chosen], true_classes=None)
+
+    def __reduce__(self) -> tuple[Callable[..., "Source"], tuple[object, ...]]:
+        """A worker draws a simulator's rows for itself: that is quicker, and their truth may be any function."""
+        if self.simulator:
+            return Source.simulated, (self.simulator, tuple((dict(self.parameters) | {"n": self.n}).items()))
+        return Source, (self.dataset,)
 
 
 @dataclass(frozen=True, slots=True)
@@ -70,6 +80,7 @@ class Reading:
     error: float
     column_errors: tuple[float, ...]  # the same error, along each column alone
     succeeded: bool
+    matched: int
     missed: int
     spurious: int
     agreement: float  # of the clusters with the true classes or the reference's; NaN for other tasks
@@ -84,21 +95,20 @@ class Bench:
 
     def __init__(self, source: Source, lab: Lab | None = None) -> None:
         self.source, self.lab = source, lab or Lab(source.dataset)
-        branches = source.dataset.true_branches
-        self._truth = replace(source.dataset, true_branches=branches and cache(branches))
         # The caches hold no reference to the bench, so an upload's rows are freed the moment it is dropped.
         sample = lru_cache(_REMEMBERED_SAMPLES)(lambda n, draw: Lab(source.sample(n, draw)))
         self.result = lru_cache(_REMEMBERED_RESULTS)(partial(_result, source, self.lab, sample))
 
     def read(self, trial: Trial) -> Reading:
         result = self.result(trial.task, trial.run)
-        reference = trial.against and self.result(trial.task, trial.against)
-        score = score_against(result, reference) if reference else score_against_truth(result, self._truth)
+        reference = self.result(trial.task, trial.against) if trial.against else None
+        score = score_against(result, reference) if reference else score_against_truth(result, self.source.dataset)
         assert score is not None
         return Reading(
             score.error,
             _column_errors(score, result),
             succeeded(score, trial.task),
+            score.matched,
             score.missed,
             score.spurious,
             self._agreement(result, reference),

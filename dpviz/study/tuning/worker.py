@@ -12,6 +12,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from queue import SimpleQueue
 from threading import Thread
+from traceback import format_tb
 from typing import NoReturn
 
 from dpviz.study.tuning.trials import Bench, Reading, Source, Trial
@@ -73,6 +74,7 @@ def _serve() -> NoReturn:
                 benches[key] = Bench(source)
             reply = benches[key].read_for(seconds, trials)
         except Exception as error:
+            error.add_note("In a worker process:\n" + "".join(format_tb(error.__traceback__)))
             reply = error
         pickle.dump(reply, replies)
         replies.flush()
