@@ -27,12 +27,13 @@ def save_from_explore(page, path):
     return path
 
 
-@pytest.mark.parametrize(("task", "noun"), [("modes", "mode"), ("clusters", "cluster"), ("regression", "branch")])
-def test_a_saved_page_plays_and_slides_with_the_network_off(page, new_visitor, tmp_path, task, noun):
-    visit(page, f"/?task={task}&epsilon=2")
-    page.get_by_role("button", name="Share").click()
-    path = save_from_explore(page, tmp_path / "demo.html")
-
+@pytest.mark.parametrize(
+    ("data", "task", "noun"),
+    [("corners", "modes", "mode"), ("corners", "clusters", "cluster"), ("sines", "regression", "branch")],
+)
+def test_a_saved_page_plays_and_slides_with_the_network_off(new_visitor, tmp_path, data, task, noun):
+    path = tmp_path / "demo.html"
+    path.write_text(demo_html(Lab(load(data)), task, Settings(epsilon=2)), encoding="utf-8")
     offline, requests = open_offline(new_visitor, path, reduced_motion="no-preference")
     expect(offline.get_by_role("slider", name="Position in the story")).not_to_have_value("0")
     expect(offline.locator("#sentence")).to_contain_text(noun)
@@ -46,7 +47,7 @@ def test_a_saved_page_plays_and_slides_with_the_network_off(page, new_visitor, t
 
 
 def test_an_upload_can_be_saved_only_once_it_is_said_to_be_public(page, new_visitor, tmp_path):
-    visit(page)
+    visit(page, "/?task=clusters")
     choose_data(page, "Upload a file")
     rows = "\n".join(["a,b", *(f"{a},{b}" for a, b in load("corners", n=300).values)])
     page.locator("input[type=file]").set_input_files(
@@ -58,6 +59,7 @@ def test_an_upload_can_be_saved_only_once_it_is_said_to_be_public(page, new_visi
     page.get_by_text("This file is public").click()
     offline, _ = open_offline(new_visitor, save_from_explore(page, tmp_path / "demo.html"))
     expect(offline.get_by_role("heading", level=1)).to_have_text("ours.csv")
+    expect(offline.locator("#sentence")).to_contain_text("cluster")
 
 
 def test_names_that_look_like_markup_stay_text(new_visitor, tmp_path):

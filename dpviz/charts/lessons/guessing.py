@@ -29,8 +29,8 @@ def promise_figure(epsilon: float, seconds: float) -> Figure:
     legend = [WITHOUT_ADA, WITH_ADA, Key("overlap", palette.ROWS, "square")]
     scene = Scene(_OUTPUTS, [Panel(title, _heaps(seen))], f"promise {epsilon}", description, legend)
     reading = (
-        f"Ada still nudges the mode, by about {guessing.nudge(epsilon):.0f} metres. At ε = {epsilon:g} "
-        f"the two heaps of answers overlap by about <b>{guessing.overlap(epsilon, seen):.0%}</b>."
+        f"Ada nudges the mode by {guessing.nudge(epsilon):.0f} metres. At ε = {epsilon:g} "
+        f"the two heaps overlap by about <b>{guessing.overlap(epsilon, seen):.0%}</b>."
     )
     return Figure([scene], reading, (len(seen), ROUNDS))
 
@@ -63,7 +63,7 @@ def attacker_figure(epsilon: float, seconds: float) -> Figure:
     private = [one.attacker_is_right for one in seen]
     exact = [guessing.exact_sighting(epsilon, one.is_in).attacker_is_right for one in seen]
     players = [
-        (Key("against ordinary mean shift", palette.BASELINE, "line"), exact),
+        (Key("against the method with no noise", palette.BASELINE, "line"), exact),
         (Key("against the private method", palette.PRIVATE, "line"), private),
     ]
     scene = _score_scene("The program’s score so far", epsilon, ROUNDS, players, f"attacker {epsilon}")
@@ -77,24 +77,24 @@ def attacker_figure(epsilon: float, seconds: float) -> Figure:
 def repeats_figure(releases: int, seconds: float) -> Figure:
     seen = guessing.sightings(REPEATED_EPSILON).within(seconds)
     view = View(Axis("releases so far", 0.5, max(releases, 4) + 0.5), Axis(_POSITION, -5, 7))
-    layers = []
+    layers, mark_size = [], 10 if releases < 20 else 6
     for is_in, key in _CASES:
         values = guessing.positions(seen, is_in)[:releases]
         count = np.arange(1.0, len(values) + 1)
         average, margin = guessing.running_average(values), guessing.margin_of_error(REPEATED_EPSILON, seen, count)
         layers += [
             band(view, count, average - margin, average + margin, key.color),
-            view.marks(np.column_stack([count, values]), key.color, key.symbol, size=6, opacity=0.55),
+            view.marks(np.column_stack([count, values]), key.color, key.symbol, size=mark_size, opacity=0.6),
             line(view, count, average, key.color, width=3),
         ]
     legend = [WITHOUT_ADA, WITH_ADA, Key("average so far, with its margin of error", "ink", "line")]
     description = "The running averages of many releases, with Ada and without."
     scene = Scene(view, [Panel("Each mark is one release", layers)], f"repeats {releases}", description, legend)
-    doubt = guessing.margin_of_error(REPEATED_EPSILON, seen, releases)
+    gap, margin = guessing.gap_after(seen, releases), guessing.margin_of_error(REPEATED_EPSILON, seen, releases)
     reading = (
-        f"After {counted(releases, 'release')} the average is good to about <b>± {doubt:.1f} m</b>, and Ada’s nudge "
-        f"is <b>{guessing.nudge(REPEATED_EPSILON):.1f} m</b>. At ε = {REPEATED_EPSILON:g} each, the clinic has "
-        f"spent <b>ε = {releases * REPEATED_EPSILON:g}</b> in all."
+        f"After {counted(releases, 'release')} the two averages are <b>{abs(gap):.1f} m</b> apart, and each is good to "
+        f"about <b>± {margin:.1f} m</b>. At ε = {REPEATED_EPSILON:g} a release, the clinic has spent "
+        f"<b>ε = {releases * REPEATED_EPSILON:g}</b> in all."
     )
     return Figure([scene], reading, (len(seen), ROUNDS))
 

@@ -16,7 +16,7 @@ from dpviz.study.lessons.town import town
 
 _WATER = "#56b4e9"
 _NAME_PLACES = [(4.2, 0.1), (15.0, 0.0), (8.1, 7.2), (17.3, 6.3)]
-_LOOKING = [16]  # the climber whose bandwidth is drawn
+_LOOKING = [10]  # the climber whose bandwidth is drawn
 _DOORSTEP = 0.001  # km
 _HOME = Key("a patient’s home", palette.ROWS, "circle")
 _EXACT_MODE = Key("mode", palette.BASELINE, palette.BASELINE_SYMBOL)
@@ -75,7 +75,7 @@ def leak_figure(east: float, north: float) -> Figure:
 
 def lottery_figure(radius: float, epsilon: float) -> Figure:
     view, drawn = _view(), lottery.lottery(radius, epsilon)
-    starts, layers = drawn.result.starts, list(_ground())
+    starts, layers = drawn.result.starts, list(_ground(named=False))
     shades = [(chances / chances.max()) ** 0.25 for chances in drawn.chances]  # so that long odds still show
     layers += [view.cells(s, palette.PRIVATE, opacity=0.65, enter=i, leave=i + 1) for i, s in enumerate(shades)]
     layers.append(view.cells(shades[0], palette.PRIVATE, opacity=0.65, enter=len(starts) + 1))

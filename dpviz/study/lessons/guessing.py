@@ -91,6 +91,12 @@ def running_average(values: Floats) -> Floats:
     return np.asarray(np.cumsum(values) / np.arange(1, len(values) + 1))
 
 
+def gap_after(seen: list[Sighting], releases: int) -> float:
+    """How much further east the average of this many releases lies with Ada; 0 until both cases have come up."""
+    without, with_ada = (positions(seen, is_in)[:releases] for is_in in (False, True))
+    return float(with_ada.mean() - without.mean()) if len(without) and len(with_ada) else 0.0
+
+
 def margin_of_error(epsilon: float, seen: list[Sighting], releases: ArrayLike) -> Floats:
     """Two standard errors of the average of this many releases."""
     noise = np.array([one.position - one.is_in * nudge(epsilon) for one in seen])

@@ -135,10 +135,10 @@ def test_more_climbers_cost_accuracy_only_with_separate_noise():
 def test_the_averages_of_many_releases_come_apart():
     seen = guessing.sightings(REPEATED_EPSILON).within()
     few, many = (int(values["releases"]) for values in before_and_after("repeats"))
-    without, with_ada = (guessing.running_average(guessing.positions(seen, is_in)) for is_in in (False, True))
+    assert all(len(guessing.positions(seen, is_in)) >= many for is_in in (False, True))
     early, late = guessing.margin_of_error(REPEATED_EPSILON, seen, [few, many])
     assert guessing.nudge(REPEATED_EPSILON) < 2 * early
-    assert with_ada[many - 1] - without[many - 1] > 2 * late
+    assert guessing.gap_after(seen, many) > 2 * late
 
 
 def errors_at(bandwidth, order=2):

@@ -49,7 +49,7 @@ SHARING = Lesson(
         "More climbers mean more questions, since Ada pulls on every climber near her. If each gets separate "
         "noise, each must make do with a part of the budget.",
         "But climbers who stand close together are asking almost the same question. Give them almost the same "
-        "noise, and the second answer tells an attacker nothing new.",
+        "noise, and the second answer tells an attacker little that is new.",
         "This is <dfn>correlated noise</dfn>: the closer two climbers are, the more of it they share.",
     ),
     (Slider("climbers", "Climbers", (1, 2, 4, 8, 16, 32), 2),),
@@ -85,7 +85,7 @@ REPEATS = Lesson(
         "from the same patients, with fresh noise.",
         "Each release keeps its promise. But the attacker can save them all and take the average.",
         "The figure shows the two things that the attacker might see: the releases if Ada is a patient, and the "
-        "releases if she is not. While the bands overlap, the two are hard to tell apart.",
+        "releases if she is not. While the bands overlap, the averages say little.",
     ),
     (Slider("releases", "Releases", range(1, MOST_RELEASES + 1), 3),),
     lambda values, seconds: repeats_figure(int(values["releases"]), seconds),

@@ -91,8 +91,9 @@ $$
 \Pr[s] \propto e^{\varepsilon_0\, u(s)}
 $$
 
-Suppression is free, because it uses only the earlier winners. This is how the *paper's recipe* starts. Explore's
-default recipe instead counts the people in each square, adds noise to every count, and starts at the peaks.
+Suppression is free, because it uses only the earlier winners. This is how the published method, DP-GRAMS,
+starts: in Explore it is the *Paper* recipe. The default recipe
+instead counts the people in each square, adds noise to every count, and starts at the peaks.
 """,
     lambda values: Experiment(DataChoice("lakeside"), settings=lottery.settings_at(**values)),
 )

@@ -27,7 +27,8 @@ MODES = Lesson(
         "What the clinic needs are the <dfn>modes</dfn>: the places where homes crowd together. "
         "Think of each crowd as a hill.",
         "<dfn>Mean shift</dfn> finds the hilltops. Drop a climber anywhere. It looks around, steps to the middle of "
-        "the homes it sees, and looks again. How far it sees is the <dfn>bandwidth</dfn>.",
+        "the homes it sees, and looks again. Near homes count most, and how far it sees clearly is the "
+        "<dfn>bandwidth</dfn>.",
     ),
     (
         Slider(
@@ -121,7 +122,8 @@ LEAK = Lesson(
         is_tried=lambda values: dist((values["east"], values["north"]), VILLAGES.centres[0]) < 2,
     ),
     r"""
-At a mode $m$, the pulls of all the homes cancel. So Ada's pull is the opposite of everyone else's, and her weight is
+Each home pulls a climber at $m$ by $w_i\,(x_i - m)$, and at a mode the pulls cancel.
+So Ada's pull is the opposite of everyone else's, and her weight is
 the part of the published height $H$ that the others do not explain. Her home $a$ follows:
 
 $$
