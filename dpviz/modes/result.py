@@ -15,7 +15,7 @@ DROPPED = -1
 class Chosen:
     """The value that each "auto" setting took, or the user's own."""
 
-    bandwidth: Floats  # (d,); a typical one where each mode has its own
+    bandwidth: Floats  # (d,); where each mode has its own, one that would serve them all
     clip: float
     steps: int
     n_starts: int

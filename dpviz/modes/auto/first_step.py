@@ -3,17 +3,20 @@
 from dataclasses import replace
 
 import numpy as np
+from scipy.spatial.distance import cdist
 
 from dpviz.arrays import Floats
 from dpviz.modes.auto.bumps import FIT_WINDOW, Bumps, smoothed_share
+from dpviz.modes.auto.peaks import Peaks
 from dpviz.modes.auto.plan import Plan
 from dpviz.modes.costs import ASCENT
 from dpviz.modes.density import Density
+from dpviz.modes.finish import merge
 from dpviz.modes.lattice import lattice_for
 from dpviz.privacy.budget import Cost
 from dpviz.privacy.queries import KernelSum
 
-_FREE_STEPS = 12
+_FREE_STEPS, _ARRIVED = 40, 0.003
 _SPIKE = 0.6  # in cells: a bump this narrow may be one tied value, which a coarse lattice would move
 
 
@@ -28,19 +31,25 @@ def with_own_kernels(bumps: Bumps, plan: Plan, order: int, cost: Cost, count: fl
 
 
 def with_given_kernel(
-    bumps: Bumps, plan: Plan, order: int, cost: Cost, count: float, density: Density, summits: Floats
+    bumps: Bumps, plan: Plan, order: int, cost: Cost, count: float, bandwidth: Floats, starts: Floats
 ) -> KernelSum:
-    """Give every mode `density.bandwidth`, and start where mean shift on the histogram, which is free, ends."""
+    return replace(_query(bumps, plan, order, cost, count, np.tile(bandwidth, (len(starts), 1))), points=starts)
+
+
+def tops_on_histogram(density: Density, peaks: Peaks, cell: Floats) -> tuple[Peaks, Floats]:
+    """Mean shift on the histogram is free. Run it with `density.bandwidth`, and keep one peak for each top reached."""
     knots, counts = density.points, density.counts.ravel()
-    starts, widths = summits, np.maximum(density.bandwidth, _SPIKE * bumps.cells)
+    tops, width = knots[:, peaks.cells].T, np.maximum(density.bandwidth, _SPIKE * cell)
     for _ in range(_FREE_STEPS):
-        offsets = knots - starts[:, :, None]
-        weights = np.exp(-0.5 * np.sum((offsets / widths[:, :, None]) ** 2, axis=1)) * counts
-        shift = np.einsum(
-            "kdn,kn->kd", offsets, weights / (weights.sum(axis=1).clip(0) + density.noise_sd + 1e-9)[:, None]
-        )
-        starts = np.clip(starts + np.clip(1.3 * shift, -widths, widths), 0, 1)
-    return replace(_query(bumps, plan, order, cost, count, np.tile(density.bandwidth, (len(starts), 1))), points=starts)
+        weights = np.exp(-0.5 * cdist(tops / width, knots.T / width, "sqeuclidean").clip(max=200)) * counts
+        mass = weights.sum(axis=1, keepdims=True)
+        shift = (weights @ knots.T - mass * tops) / (mass.clip(0) + density.noise_sd + 1e-9)
+        before, tops = tops, np.clip(tops + np.clip(1.5 * shift, -width, width), 0, 1)
+        if np.all(np.abs(tops - before) < _ARRIVED * width):
+            break
+    kept = np.unique(merge(tops, width, mass[:, 0], np.ones(len(tops), dtype=bool)), return_index=True)[1]
+    nearest = cdist(tops[kept] / width, knots.T / width).argmin(axis=1)
+    return Peaks(nearest, peaks.bandwidths[kept], peaks.evidence[kept]), tops[kept]
 
 
 def _query(bumps: Bumps, plan: Plan, order: int, cost: Cost, count: float, bandwidths: Floats) -> KernelSum:

@@ -8,7 +8,7 @@ from dpviz import limits
 from dpviz.arrays import Floats
 from dpviz.modes.ascent import Climb, ascend
 from dpviz.modes.auto.bumps import Bumps, fit_bumps
-from dpviz.modes.auto.first_step import with_given_kernel, with_own_kernels
+from dpviz.modes.auto.first_step import tops_on_histogram, with_given_kernel, with_own_kernels
 from dpviz.modes.auto.histogram import Picture, buy_histogram
 from dpviz.modes.auto.newton import NewtonPace
 from dpviz.modes.auto.peaks import Peaks, at_least, landscape
@@ -42,6 +42,8 @@ def grid_recipe(curator: Curator, settings: Settings) -> ModeResult:
         chosen = Chosen(density.bandwidth, or_auto(settings.clip, DEFAULT_CLIP), or_auto(settings.steps, 1), 0, share)
         return mode_result(curator, *_nothing(curator.n_columns, chosen.steps), chosen, count, density)
 
+    if bandwidth is not None:
+        peaks, tops = tops_on_histogram(density, peaks, picture.cell)
     bumps = fit_bumps(density, peaks, picture.least_width)
     plan = plan_ascent(bumps, settings, bandwidth, picture.least_width, budget, curator.loudness)
     costs = split(budget, budget.epsilon_left, plan.step_weights.tolist(), concentrated=plan.concentrated)
@@ -49,8 +51,7 @@ def grid_recipe(curator: Curator, settings: Settings) -> ModeResult:
         first = with_own_kernels(bumps, plan, settings.kernel_order, costs[0], count)
         density = replace(density, bandwidth=_picture_smoothing(picture, bumps))
     else:
-        summits = density.points[:, peaks.cells].T
-        first = with_given_kernel(bumps, plan, settings.kernel_order, costs[0], count, density, summits)
+        first = with_given_kernel(bumps, plan, settings.kernel_order, costs[0], count, bandwidth, tops)
     pace = NewtonPace(bumps, _doubt(first.points, bumps, plan), or_auto(settings.step_size, 1.0))
     climb = ascend(curator, first, costs, pace, share_noise=False)
 
@@ -64,7 +65,9 @@ def grid_recipe(curator: Curator, settings: Settings) -> ModeResult:
     modes, variances, bandwidths = (group_means(fates, v, bumps.masses) for v in (ends, variances, first.bandwidths))
     sizes = np.bincount(fates[fates != DROPPED], bumps.sizes[fates != DROPPED]).astype(np.float64)
     found = Found(modes, sizes, np.sqrt(variances), bandwidths, fates)
-    chosen = Chosen(np.median(first.bandwidths, axis=0), plan.clip, len(costs), len(ends), share)
+    # A mode's own kernel can be wide because it has its rows to itself. Shared, it would melt the modes together.
+    shared = np.median(np.minimum(first.bandwidths, bumps.deviations), axis=0) if bandwidth is None else bandwidth
+    chosen = Chosen(shared, plan.clip, len(costs), len(ends), share)
     return mode_result(curator, found, climb, chosen, count, density)
 
 
@@ -75,8 +78,8 @@ def _find_peaks(picture: Picture, bandwidth: Floats | None, settings: Settings) 
         scales = _FINEST_SCALE * _SCALE_RATIO ** np.arange(int(n_scales) + 1)
         widths = np.unique(np.maximum(scales[:, None] * picture.cell, picture.least_width), axis=0)
         landscapes = [landscape(density, width) for width in widths]
-    else:  # a wide enough kernel flattens any data, and its user still expects the one mode
-        landscapes = [landscape(density, bandwidth, flat_has_a_top=True)]
+    else:  # a wide kernel leaves dips too shallow to test, so look more sharply too, and let the climb decide
+        landscapes = [landscape(density, bandwidth / 2), landscape(density, bandwidth, flat_has_a_top=True)]
     peaks = at_least(landscapes, settings.n_modes or 0)
 
     summits, radius = density.points[:, peaks.cells].T, or_auto(settings.suppression_radius, 0.0)

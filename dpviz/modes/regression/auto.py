@@ -70,7 +70,8 @@ def auto_branches(curator: Curator, settings: Settings) -> BranchResult:
     pace = BranchPace(slices, aims, or_auto(settings.step_size, 1.0))
     climb = ascend(curator, first, costs, pace, share_noise=False)
 
-    typical = np.array([slices.density.bandwidth[0], np.median(bandwidths[:, 1])])
+    # Shared by all branches, a typical branch's own kernel would melt them together; the picture's is too sharp.
+    typical = np.sqrt(slices.density.bandwidth * [slices.density.bandwidth[0], np.median(bandwidths[:, 1])])
     chosen = Chosen(typical, clip, steps, int(np.bincount(starts.slices).max()), share)
     return branch_result(curator, slices.mesh, _curves(slices, strands, pace), climb, chosen, count, slices.density)
 

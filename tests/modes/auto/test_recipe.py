@@ -104,3 +104,14 @@ def test_real_data_shows_its_known_modes():
     eruptions = modes(geyser.values, (geyser.low, geyser.high), epsilon=2.0)
     np.testing.assert_allclose(eruptions / [4.35, 80], [[1, 1], [0.46, 0.675]], atol=0.05)
     assert worst_miss(modes(hours.values, (hours.low, hours.high)), [[0], [40]]) < 1.5
+
+
+@pytest.mark.parametrize("key", ["corners", "minority", "mixture", "one-column", "three-columns"])
+def test_the_chosen_bandwidth_can_be_given_back(key):
+    data = load(key)
+    chosen = PrivateMeanShift(bounds=(data.low, data.high), random_state=0).fit(data.values).bandwidth_
+    assert worst_miss(modes(data.values, (data.low, data.high), bandwidth=chosen), data.true_modes) < 0.5
+
+
+def test_a_wide_kernel_keeps_the_modes_that_its_estimate_still_has():
+    assert worst_miss(modes(four_corners(5000), (-7, 7), bandwidth=2.2), CORNERS) < 0.8
