@@ -31,7 +31,8 @@ def own_data_snippet(task: Task, seed: int) -> str:
         "from dpviz.data.reading import read_table",
         "from dpviz.modes.settings_file import read_settings",
         "",
-        "# Fill in FILE, COLUMNS, LOW and HIGH, and save the settings file beside this script.",
+        "# Fill in FILE, COLUMNS, LOW and HIGH,",
+        "# and save the settings file beside this script.",
         "rows = read_table(Path(FILE), COLUMNS, strict=False).values",
         f'settings = read_settings(Path("{SETTINGS_FILE}")).settings',
     ]
@@ -46,7 +47,7 @@ def _script(first: list[str], loading: list[str], task: Task, arguments: list[st
         *loading,
         f"model = {estimator}(",
         *(f"    {argument}," for argument in arguments),
-        f"    random_state={seed},  # a seed makes it a simulation, which is not private",
+        f"    random_state={seed},  # seeded, and so not private",
         f").fit({rows})",
         f"print({found})",
     ]

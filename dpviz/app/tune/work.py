@@ -15,7 +15,7 @@ from dpviz.study.tuning.trials import Bench, Source
 Wish = tuple[DataChoice, Study]
 
 _SHARED_LOGBOOKS = 8
-_FIRST_LOOK_SECONDS = 0.2
+_FIRST_LOOK_SECONDS = 0.12
 
 
 def logbook_for(data: DataChoice) -> Logbook:
@@ -35,12 +35,10 @@ def jobs_for(wishes: Sequence[Wish]) -> list[Job]:
         st.session_state["jobs"], st.session_state["jobs stopped"] = jobs, False
         for wish in old.keys() - jobs.keys():
             old[wish].stop()
+        jobs[wishes[0]].work_here(_FIRST_LOOK_SECONDS)  # so that the first picture waits for no worker to start
     for job in jobs.values():
         if not job.error and not is_stopped():
             POOL.submit(job)
-    first = jobs[wishes[0]]
-    if wishes[0] not in old and not first.progress[0]:
-        first.work_here(_FIRST_LOOK_SECONDS)  # the workers may still be starting
     return [jobs[wish] for wish in wishes]
 
 

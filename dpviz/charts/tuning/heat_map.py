@@ -23,15 +23,10 @@ def heat_map_exhibit(sweep: HeatMap, readings: Readings, measure: str = "error")
     traces = _cells(sweep, values, measure)
     if places := sweep.automatic_positions(readings):
         x, y = np.array(list(places.values())).T
-        style = {"hoverinfo": "skip", "hovertemplate": None}
-        trace = ex.line("The recipe’s own choice", x, y, None, "circle-open", width=1, dash="dot", **style)
-        traces.append(
-            trace
-            | {
-                "mode": "markers" if len(x) == 1 else "lines+markers",
-                "marker": {"symbol": "circle-open", "size": 14 if len(x) == 1 else 5, "line": {"width": 2}},
-            }
-        )
+        style: ex.Spec = {"hoverinfo": "skip", "hovertemplate": None, "opacity": 0.6}
+        if len(x) == 1:
+            style |= {"mode": "markers", "marker": {"symbol": "circle-open", "size": 16, "line": {"width": 3}}}
+        traces.append(ex.line("The recipe’s own choice", x, y, None, width=1.5, dash="dot", **style))
     layout: ex.Spec = {
         "xaxis": ex.dial_axis(sweep.dials[0], showline=False),
         "yaxis": ex.dial_axis(sweep.dials[1], showline=False),
@@ -43,8 +38,6 @@ def heat_map_exhibit(sweep: HeatMap, readings: Readings, measure: str = "error")
     notes = ["<b>Click a cell</b> to watch its first run in Explore.", ex.error_note(sweep.task, sweep.has_truth)]
     if not sweep.has_truth:
         notes[1] += " That run keeps one set of settings throughout, so cells like it are flattered."
-    if sweep.settings.recipe == "auto" and any(dial.name == "bandwidth" for dial in sweep.dials):
-        notes.insert(0, "By itself the recipe fits a kernel to each mode, so it can do well where one for all fails.")
     if best is None:
         return ex.Exhibit(traces, layout, "", notes)
     overall, here = best

@@ -2,7 +2,7 @@
 
 import { stage } from "./streamlit.js";
 
-const PAUSE_MS = 300; // between two pictures of unfinished work, which has better uses for the processor
+const PAUSE_MS = 500; // between two pictures of unfinished work, which has better uses for the processor
 
 /** `onClick` gets the `customdata` of a clicked point. `show({figure, name, description, unfinished})` draws. */
 function createChart(root, { config, onClick }) {

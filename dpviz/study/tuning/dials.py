@@ -61,15 +61,8 @@ def dial_for(name: str, bench: Bench, task: Task, settings: Settings) -> Dial:
 
 
 def plain_bandwidth(bench: Bench, task: Task, settings: Settings) -> Floats:
-    """The user's bandwidth, or one for all modes that suits the data.
-
-    The default recipe gives each mode its own rows, and so a kernel that would melt them together if they shared it.
-    It also smooths its picture less than a search should. Between the two lies the width of a typical bump.
-    """
-    result = bench.result(task, Run.baseline(settings))
-    if settings.bandwidth != "auto" or result.density is None:
-        return result.chosen.bandwidth
-    return np.sqrt(result.chosen.bandwidth * result.density.bandwidth)
+    """The user's bandwidth, or the recipe's choice where no noise can mislead it."""
+    return bench.result(task, Run.baseline(settings)).chosen.bandwidth
 
 
 def round_numbers(low: float, high: float, digits: tuple[float, ...] = (1, 2, 5)) -> tuple[float, ...]:

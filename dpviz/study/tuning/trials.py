@@ -102,7 +102,7 @@ class Bench:
     def read(self, trial: Trial) -> Reading:
         result = self.result(trial.task, trial.run)
         reference = self.result(trial.task, trial.against) if trial.against else None
-        score = score_against(result, reference) if reference else score_against_truth(result, self.source.dataset)
+        score = score_against(result, reference) if reference else score_against_truth(result, self.lab.dataset)
         assert score is not None
         return Reading(
             score.error,

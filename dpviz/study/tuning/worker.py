@@ -34,6 +34,8 @@ class Worker:
             env=os.environ | _ONE_THREAD | {"PYTHONPATH": os.pathsep.join(sys.path)},
             process_group=0,  # Ctrl+C is for the parent
         )
+        if sys.platform != "win32":
+            os.setpriority(os.PRIO_PROCESS, self._process.pid, os.nice(0) + _NICENESS)
         self._held: list[str] = []
 
     def read_for(self, seconds: float, key: str, source: Source, trials: Sequence[Trial]) -> list[Reading]:
@@ -59,8 +61,6 @@ class Worker:
 
 
 def _serve() -> NoReturn:
-    if sys.platform != "win32":
-        os.nice(_NICENESS)
     replies, sys.stdout = sys.stdout.buffer, sys.stderr
     requests: SimpleQueue[Request] = SimpleQueue()
     Thread(target=_listen, args=[requests], daemon=True).start()
