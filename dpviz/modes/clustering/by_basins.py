@@ -71,8 +71,11 @@ def _in_basins(curator: Curator, result: ModeResult, wanted: int) -> ClusterResu
         centres = np.clip(centres * scale, 0, 1)
     rule = Rule(centres, np.arange(len(centres)), scale, centre_hills, terrain.axes, hills)
     labels = rule.apply(points)
-    summed = np.bincount(labels, density.counts.ravel() * occupied, len(centres))
-    sizes = _count(curator, rule, summed, density.noise_sd**2 * np.bincount(labels, occupied, len(centres)))
+    summed, n_cells = (
+        np.bincount(labels, weights, len(centres)).astype(np.float64)
+        for weights in (density.counts.ravel() * occupied, occupied)
+    )
+    sizes = _count(curator, rule, summed, density.noise_sd**2 * n_cells)
 
     if n_modes < wanted:
         squares = (points - centres[labels]) ** 2 * occupied[:, None]

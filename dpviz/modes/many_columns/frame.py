@@ -13,7 +13,7 @@ _SHARES = 0.04, 0.02, 0.007  # for one sum: the least of these that is precise e
 _PRECISE, _FIT_TO_STRETCH, _USEFUL = 0.02, 0.08, 0.25  # noise, as a share of the radius
 _MOST_ROUNDS = 5
 _FAR, _MORE_STRAYS = 2.0, 0.02  # in radii, and as a share of the people
-_NARROWEST, _NARROWEST_IF_SPARSE = 0.5, 0.1  # a column is stretched until its spread is this share of the widest
+_NARROWEST, _NARROWEST_IF_SPARSE = 0.3, 0.1  # a column is stretched until its spread is this share of the widest
 _LEAST_SPREAD = 0.01  # of a typical column's; a constant column is not stretched without end
 
 _SAMPLE_PEOPLE, _SAMPLE_NOISES = 20_000, 1500  # a sample holds this many people, and this many times the pull noise

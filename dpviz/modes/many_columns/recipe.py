@@ -26,6 +26,7 @@ _LONGEST_PULL = 0.63
 _START_ERROR = 0.01  # in squared radii: how far the middle of a bump's rows may be from its top
 _SIZE_DEVIATIONS, _FEWEST_PEOPLE = 3.0, 3.0
 _REFIT = 0.015  # of the variance from sampling
+_REDRAWN = 0.009  # in radii: how far a mode moves when the border with a close neighbour is drawn anew
 
 
 def many_columns_recipe(curator: Curator, settings: Settings) -> ModeResult:
@@ -68,8 +69,9 @@ def many_columns_recipe(curator: Curator, settings: Settings) -> ModeResult:
     fates = np.where(credible, np.cumsum(credible) - 1, DROPPED)
     if given is not None and settings.n_modes is None:  # the user's kernel may blur two bumps into one mode
         fates = merge(ends, given, sizes.values, credible)
-    # Without noise the search would pick another kernel, which weighs the same rows a little differently.
-    variances = (pace.errors + _REFIT * radii**2 / (bumps.masses + 1))[:, None] / d * bandwidths**2
+    # Without noise the search would pick other kernels and borders, which weigh the same rows differently.
+    refit = _REFIT / (bumps.masses + 1) + (0 if starts.pieces is None else _REDRAWN**2)
+    variances = (pace.errors + refit * radii**2)[:, None] / d * bandwidths**2
     modes, variances, mode_bandwidths = (group_means(fates, v, bumps.masses + 1) for v in (ends, variances, bandwidths))
     people = np.bincount(fates[fates != DROPPED], sizes.values[fates != DROPPED]).astype(np.float64)
     chosen = Chosen(np.median(bandwidths, axis=0), clip, len(costs), len(bumps), share)

@@ -63,11 +63,11 @@ def test_secure_noise_finds_them_too():
 @pytest.mark.parametrize("d", [4, 12])
 def test_uneven_mixtures_mostly_give_exactly_their_modes(d):
     exact = 0
-    for seed in range(6):
+    for seed in range(10):
         data = uneven_mixture(10_000, d, seed)
         found = fit(data.values, (data.low, data.high), seed).modes_
         exact += score_modes(found, data.true_modes, data.high - data.low).exact
-    assert exact >= 5
+    assert exact >= 7  # about 9 in 10 over many seeds
 
 
 @pytest.mark.parametrize("shape", ONE_BUMP)
@@ -81,6 +81,12 @@ def test_a_light_far_cluster_is_not_lost_beside_a_heavy_one():
     rows = np.random.default_rng(0).normal(size=(20_000, 12))
     rows[:400] += 6
     assert worst_miss(fit(rows).modes_, np.array([[0] * 12, [6] * 12])) < 1
+
+
+def test_bumps_that_differ_in_one_column_of_thirty_are_told_apart():
+    centres = np.outer([-3, 3], np.eye(30)[0])
+    rows = np.random.default_rng(0).normal(size=(10_000, 30)) + np.resize(centres, (10_000, 30))
+    assert worst_miss(fit(rows).modes_, centres) < 0.4
 
 
 def test_a_box_that_is_far_too_wide_in_some_columns_costs_little():
