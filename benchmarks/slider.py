@@ -59,12 +59,13 @@ def one_press(page, control, state, key):
     return lap
 
 
+def next_stop(page, slider, state):
+    """Time a press that reaches a value not seen before, so that no cache answers."""
+    return one_press(page, slider, state, "Home" if slider.evaluate("s => s.value === s.max") else "ArrowRight")
+
+
 def latency(page, slider, state):
-    """The median over presses that each reach a value not seen before, so that no cache answers."""
-    at_end = "s => s.value === s.max"
-    return median(
-        one_press(page, slider, state, "Home" if slider.evaluate(at_end) else "ArrowRight") for _ in range(PRESSES)
-    )
+    return median(next_stop(page, slider, state) for _ in range(PRESSES))
 
 
 def drag_rate(page, slider):
@@ -82,27 +83,30 @@ def drag_rate(page, slider):
 
 def main():
     wanted = sys.argv[1] if sys.argv[1:] else ""
-    with sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=chromium_path(playwright)).new_page(viewport=WINDOW)
+    print("| case | key press to repaint, ms | one-slider app, ms | ratio | updates a second | frames a second |")
+    print("|---|---|---|---|---|---|")
+    with sync_playwright() as playwright, serving(ONE_SLIDER_APP) as least, serving() as server:
+        browser = playwright.chromium.launch(executable_path=chromium_path(playwright))
+        page, least_page = browser.new_page(viewport=WINDOW), browser.new_page(viewport=WINDOW)
         page.set_default_timeout(120_000)
-        with serving(ONE_SLIDER_APP) as server:
-            page.goto(server.url)
-            page.wait_for_function(TITLE)
-            reference = latency(page, page.get_by_role("slider"), TITLE)
-        print("| case | key press to repaint, ms | ratio | updates a second, dragging | frames a second |")
-        print("|---|---|---|---|---|")
-        print(f"| one-slider Streamlit app | {reference:.0f} | 1 | | |")
-        with serving() as server:
-            for case, (query, name) in CASES.items():
-                if wanted not in case:
-                    continue
-                page.goto(f"{server.url}/?{query}")
-                page.wait_for_function(PAINTED)
-                frames = page.evaluate(_FRAME_RATE, 2 * SECONDS)
-                slider = page.get_by_role("slider", name=name)
-                slider.evaluate("s => s.value = Math.max(0, s.value - 10)")
-                lap, updates = latency(page, slider, PAINTED), drag_rate(page, slider)
-                print(f"| {case} | {lap:.0f} | {lap / reference:.2f} | {updates:.1f} | {frames:.0f} |", flush=True)
+        for case, (query, name) in CASES.items():
+            if wanted not in case:
+                continue
+            least_page.goto(least.url)
+            least_page.wait_for_function(TITLE)
+            page.goto(f"{server.url}/?{query}")
+            page.wait_for_function(PAINTED)
+            frames = page.evaluate(_FRAME_RATE, 2 * SECONDS)
+            slider = page.get_by_role("slider", name=name)
+            slider.evaluate("s => s.value = Math.max(0, s.value - 10)")
+            # In turns, so that whatever else the machine is doing slows both alike.
+            turns = [
+                (next_stop(page, slider, PAINTED), next_stop(least_page, least_page.get_by_role("slider"), TITLE))
+                for _ in range(PRESSES)
+            ]
+            lap, reference = map(median, zip(*turns, strict=True))
+            rates = f"{drag_rate(page, slider):.1f} | {frames:.0f}"
+            print(f"| {case} | {lap:.0f} | {reference:.0f} | {lap / reference:.2f} | {rates} |", flush=True)
 
 
 if __name__ == "__main__":

@@ -1,6 +1,7 @@
 """One outcome as a scene: the private run on the left, the baseline on the right."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from typing import Any, TypeVar
 from weakref import WeakKeyDictionary
 from zlib import crc32
 
@@ -25,7 +26,8 @@ _ANSWERS: dict[str, type[ModeAnswer | BranchAnswer]] = {
     "regression": BranchAnswer,
 }
 # Most slider moves leave the baseline as it was. Weak keys, so that nothing of an upload outlives its session.
-_RELIEFS: WeakKeyDictionary[Result, tuple[list[int], Relief]] = WeakKeyDictionary()
+_DRAWN: WeakKeyDictionary[Result, dict[str, tuple[object, Any]]] = WeakKeyDictionary()
+_Part = TypeVar("_Part")
 
 
 def run_scene(outcome: Outcome, columns: Sequence[int] = (0, 1), other_draws: Sequence[Result] = ()) -> Scene:
@@ -33,7 +35,8 @@ def run_scene(outcome: Outcome, columns: Sequence[int] = (0, 1), other_draws: Se
     lab, private, baseline = outcome.lab, outcome.private, outcome.baseline
     dataset = lab.dataset
     shown = list(columns) if len(dataset.columns) > 1 else [0]
-    exact = _exact_relief(lab, baseline, shown)
+    smoothing = (baseline.density or baseline.chosen).bandwidth
+    exact = _remembered(baseline, "relief", shown, lambda: Relief.of(lab.exact_density(shown, smoothing)))
     noisy = private.density and Relief.of(marginal(private.density, shown))
     view = View(Axis.of(dataset, shown[0]), Axis.of(dataset, shown[1]) if shown[1:] else density_axis(exact.peak))
     left = Canvas(view, shown, noisy or exact, palette.PRIVATE, palette.PRIVATE_SYMBOL)
@@ -51,12 +54,16 @@ def run_scene(outcome: Outcome, columns: Sequence[int] = (0, 1), other_draws: Se
     else:
         survey = exact.layers(view, palette.ROWS) + chance_layers(left, story, selection_chances(lab, private))
         survey += disc_layers(left, story, private) if outcome.task != "regression" else []
-    ground = exact.layers(view, right.color)
-    if walks:
-        survey.append(walker_layer(left, private.starts, upright=outcome.task == "regression"))
-        ground.append(walker_layer(right, baseline.starts, upright=outcome.task == "regression"))
-    left_layers = [rows, *survey, *answer.layers(left, private, other_draws)]
-    right_layers = [*ground, rows, *answer.layers(right, baseline)]
+
+    def found(canvas: Canvas, result: Result, draws: Sequence[Result] = ()) -> list[Layer]:
+        walkers = [walker_layer(canvas, result.starts, upright=outcome.task == "regression")] if walks else []
+        return walkers + answer.layers(canvas, result, draws)
+
+    def baseline_layers() -> list[Layer]:
+        return [*exact.layers(view, right.color), rows, *found(right, baseline)]
+
+    left_layers = [rows, *survey, *found(left, private, other_draws)]
+    right_layers = list(_remembered(baseline, "layers", (shown, story.draws, story.steps), baseline_layers))
 
     sampled = f"{len(lab.sample):,} of {lab.n_inside:,} rows" if len(lab.sample) < lab.n_inside else "rows"
     told = (dataset.title, dataset.columns, outcome.task, outcome.settings.recipe, outcome.seed)
@@ -81,12 +88,14 @@ def rows_layer(lab: Lab, view: View, columns: list[int]) -> Layer:
     return view.dots(points, palette.ROWS, size=4 if few else 2, opacity=0.6 if few else 0.45)
 
 
-def _exact_relief(lab: Lab, baseline: Result, columns: list[int]) -> Relief:
-    known = _RELIEFS.get(baseline)
-    if known is None or known[0] != columns:
-        bandwidth = (baseline.density or baseline.chosen).bandwidth
-        known = _RELIEFS[baseline] = columns, Relief.of(lab.exact_density(columns, bandwidth))
-    return known[1]
+def _remembered(baseline: Result, name: str, inputs: object, make: Callable[[], _Part]) -> _Part:
+    """The part called `name`, made afresh only if `inputs` differ from the last time."""
+    parts = _DRAWN.setdefault(baseline, {})
+    last = parts.get(name)
+    if last is None or last[0] != inputs:
+        last = parts[name] = inputs, make()
+    part: _Part = last[1]
+    return part
 
 
 def _digest(*parts: object) -> str:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from dpviz.modes.settings import Settings
-from dpviz.study.outcome import Outcome, shared_bandwidth
+from dpviz.study.outcome import Outcome
 from dpviz.study.scores import Score
 
 _FEW_ROWS = 30
@@ -86,6 +86,5 @@ def _is_narrow(outcome: Outcome) -> bool:
     """Whether the user's bandwidth is well under what the baseline would choose for itself."""
     if outcome.settings.bandwidth == "auto":
         return False
-    automatic = Settings(recipe=outcome.settings.recipe)
-    natural = shared_bandwidth(outcome.lab.baseline(outcome.task, automatic), automatic)
+    natural = outcome.lab.baseline(outcome.task, Settings(recipe=outcome.settings.recipe)).chosen.bandwidth
     return bool(np.mean(outcome.private.chosen.bandwidth / natural) < 0.6)

@@ -4,8 +4,6 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
-import numpy as np
-
 from dpviz.arrays import Floats, Ints
 from dpviz.data.dataset import Dataset
 from dpviz.modes.clustering import ClusterResult
@@ -35,17 +33,6 @@ def score_against_truth(result: Result, dataset: Dataset) -> Score | None:
         return None if dataset.true_modes is None else score_modes(result.modes, dataset.true_modes, result.box.widths)
     truth = dataset.true_branches
     return truth and _score_branches(result, lambda along: [truth(float(x)) for x in along])
-
-
-def shared_bandwidth(result: Result, settings: Settings) -> Floats:
-    """The user's bandwidth, or the one for all modes that comes closest to what "auto" did.
-
-    The default recipe gives each mode its own rows, and so a kernel that would melt them together if they shared it.
-    It also smooths its picture less than a search should. Between the two lies the width of a typical bump.
-    """
-    if settings.bandwidth != "auto" or result.density is None:
-        return result.chosen.bandwidth
-    return np.sqrt(result.chosen.bandwidth * result.density.bandwidth)
 
 
 def _score_branches(result: Result, reference: Callable[[Floats], list[Floats]]) -> Score:

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.spatial.distance import cdist
 
 from dpviz.arrays import Flags, Floats, Ints
 
@@ -52,30 +51,43 @@ def score_modes(found: Floats, reference: Floats, widths: Floats) -> Score:
 
     A found mode can match a reference mode when it is less than halfway to that one's nearest neighbour.
     """
-    furthest = _FURTHEST_MATCH * np.sqrt(len(widths))
-    gaps = cdist(reference / widths, reference / widths)
-    np.fill_diagonal(gaps, np.inf)
-    reach = gaps.min(axis=1, initial=2 * furthest) / 2
-    # Reaches never overlap, so taking each reference mode's nearest is the best pairing.
-    distance = cdist(reference / widths, found / widths)
-    rows = np.flatnonzero(distance.min(axis=1, initial=np.inf) < reach)
-    columns = distance[rows].argmin(axis=1) if len(rows) else rows
-    was_found, is_real = np.zeros(len(reference), dtype=bool), np.zeros(len(found), dtype=bool)
-    was_found[rows] = is_real[columns] = True
-    penalty = (reach.mean() if len(reach) else furthest) * np.sqrt(np.mean(widths**2))
-    return Score(found[columns] - reference[rows], was_found, is_real, float(penalty))
+    return _score_groups(found[None], reference[None], widths)
 
 
 def score_slices(found: Sequence[Floats], reference: Sequence[Floats], height: float) -> Score:
     """Score the conditional modes of y at each of several x as one, in a box of this height."""
-    widths = np.array([height])
-    scores = [score_modes(f[:, None], r[:, None], widths) for f, r in zip(found, reference, strict=True)]
-    return Score(
-        np.concatenate([score.offsets for score in scores]),
-        np.concatenate([score.was_found for score in scores]),
-        np.concatenate([score.is_real for score in scores]),
-        float(np.mean([score.penalty for score in scores])),
-    )
+    return _score_groups(_padded(found), _padded(reference), np.array([height]))
+
+
+def _score_groups(found: Floats, reference: Floats, widths: Floats) -> Score:
+    """Both are (groups, modes, d), padded with NaN. Modes are paired within each group alone."""
+
+    def distances(points: Floats) -> Floats:
+        offsets = (reference[:, :, None] - points[:, None]) / widths
+        return np.nan_to_num(np.linalg.norm(offsets, axis=-1), nan=np.inf)
+
+    furthest = _FURTHEST_MATCH * np.sqrt(len(widths))
+    to_others = np.where(np.eye(reference.shape[1], dtype=bool), np.inf, distances(reference))
+    reach = to_others.min(axis=-1, initial=2 * furthest) / 2
+    # Reaches never overlap, so taking each reference mode's nearest is the best pairing.
+    to_found = distances(found)
+    was_found = to_found.min(axis=-1, initial=np.inf) < reach
+    groups = np.nonzero(was_found)[0]
+    nearest = to_found[was_found].argmin(axis=-1) if len(groups) else groups
+    is_real = np.zeros(found.shape[:2], dtype=bool)
+    is_real[groups, nearest] = True
+
+    in_reference, in_found = ~np.isnan(reference[..., 0]), ~np.isnan(found[..., 0])
+    penalty = (reach[in_reference].mean() if in_reference.any() else furthest) * np.sqrt(np.mean(widths**2))
+    offsets = found[groups, nearest] - reference[was_found]
+    return Score(offsets, was_found[in_reference], is_real[in_found], float(penalty))
+
+
+def _padded(slices: Sequence[Floats]) -> Floats:
+    table = np.full((len(slices), max(map(len, slices)), 1), np.nan)
+    for row, values in zip(table, slices, strict=True):
+        row[: len(values), 0] = values
+    return table
 
 
 def agreement(labels: Ints, others: Ints) -> float:

@@ -14,7 +14,7 @@ from dpviz.data.catalogue import CATALOGUE
 from dpviz.kernels import KERNEL_ORDERS
 from dpviz.modes.result import DROPPED
 from dpviz.study.diagnosis import diagnose
-from dpviz.study.outcome import Outcome, shared_bandwidth
+from dpviz.study.outcome import Outcome
 
 _BANDWIDTH_SHARES = log_stops(0.005, 0.5)  # of each side of the bounds
 _CLIPS = log_stops(0.02, 5)
@@ -25,7 +25,7 @@ _COUNTS = (*range(1, 21), 25, 30, 40, 50, 60)
 def main_sliders(outcome: Outcome) -> list[Slider]:
     settings, chosen, widths = outcome.settings, outcome.private.chosen, outcome.lab.box.widths
     shape = _bandwidth_shape(outcome)
-    share = float(np.mean(shared_bandwidth(outcome.private, settings) / shape))
+    share = float(np.mean(chosen.bandwidth / shape))
     sliders = [
         epsilon_slider(settings.epsilon),
         Slider(
@@ -117,7 +117,7 @@ def _with_suggestion(sliders: list[Slider], outcome: Outcome) -> list[Slider]:
 def _bandwidth_shape(outcome: Outcome) -> Floats:
     """The bandwidth at a share of 1. One slider scales all columns, in the proportions that they have now."""
     widths = outcome.lab.box.widths
-    shares = shared_bandwidth(outcome.private, outcome.settings) / widths
+    shares = outcome.private.chosen.bandwidth / widths
     return widths if np.allclose(shares, shares.mean(), rtol=0.02) else np.asarray(widths * shares / shares.mean())
 
 
