@@ -84,11 +84,13 @@ def _choose(settings: Settings, bandwidth: Floats | None, count: float, d: int) 
         useful_rows = max(count * min(1.0, 2 * settings.epsilon), 100.0)
         order_allowance = 1 + 0.05 * (settings.kernel_order - 2)
         bandwidth = np.full(d, 0.055 * np.sqrt(d) * (useful_rows / 3000) ** -0.1 * order_allowance)
+    # Past a grid's reach no lattice shortens a step, and the starts are already near their modes.
+    steps_per_log = 1.2 if d <= limits.MAX_GRID_COLUMNS else 0.5
     most_modes = settings.n_modes or _EXPECTED_MODES
     return Chosen(
         bandwidth=bandwidth,
         clip=or_auto(settings.clip, _clip_for(count * settings.epsilon)),
-        steps=or_auto(settings.steps, round(1.2 * log_n)),
+        steps=or_auto(settings.steps, round(steps_per_log * log_n)),
         n_starts=or_auto(settings.n_starts, min(round(0.35 * most_modes * log_n) + 1, limits.MAX_STARTS)),
         start_share=or_auto(settings.start_share, 0.45),
         suppression_radius=or_auto(settings.suppression_radius, float(1.8 * (8 / log_n) ** (1 / max(d, 2)))),
