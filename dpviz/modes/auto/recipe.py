@@ -8,6 +8,7 @@ from dpviz import limits
 from dpviz.arrays import Floats
 from dpviz.modes.ascent import Climb, ascend
 from dpviz.modes.auto.bumps import Bumps, fit_bumps
+from dpviz.modes.auto.crowd import crowd_in
 from dpviz.modes.auto.first_step import tops_on_histogram, with_given_kernel, with_own_kernels
 from dpviz.modes.auto.histogram import Picture, buy_histogram
 from dpviz.modes.auto.newton import NewtonPace
@@ -25,6 +26,9 @@ from dpviz.privacy.curator import Curator
 # with plenty, their tops are cheap to place and the rest buys faint hills.
 _SIGNALS, _HISTOGRAM_SHARES = (100, 200, 1000, 2500, 10_000), (0.95, 0.6, 0.55, 0.8, 0.7)
 
+# People who fill this little of the focus could hide several modes, so most of what is left buys a closer histogram.
+_CROWDED, _FEW_CELLS, _SECOND_SHARE = 0.35, 5, 0.85
+
 _FINEST_SCALE, _SCALE_RATIO, _COARSEST_SCALE = 0.45, 1.5, 0.2  # the first in cells, the last of a side's knots
 _GRID_ERROR = 0.03  # in cells: how far the grid alone can put a bump's centre off
 
@@ -36,6 +40,9 @@ def grid_recipe(curator: Curator, settings: Settings) -> ModeResult:
     signal = np.log(count * budget.epsilon_left)
     share = or_auto(settings.start_share, float(np.interp(signal, np.log(_SIGNALS), _HISTOGRAM_SHARES)))
     picture = buy_histogram(curator, focus, count, share * budget.epsilon_left)
+    crowd = crowd_in(picture.density) if settings.start_share == "auto" else None
+    if crowd is not None and np.all(crowd.lengths < np.minimum(_CROWDED * focus.lengths, _FEW_CELLS * picture.cell)):
+        picture = buy_histogram(curator, crowd, count, _SECOND_SHARE * budget.epsilon_left)
     density = replace(picture.density, bandwidth=1.5 * picture.cell if bandwidth is None else bandwidth)
     peaks = _find_peaks(picture, bandwidth, settings)
     if not len(peaks.cells):

@@ -22,6 +22,7 @@ _SHARE = (0.005, 0.035)
 _MOST_SHARE = 0.25  # for all looks together
 
 _EMPTY_SHARE = 0.001  # a bin with less than this share of the people is as good as empty
+_MOST_TRIMMED = 0.03  # of the people, so that a faint look does not cut off a whole bump
 _SLOWEST_GROWTH = 1.25
 _WIDEST_GAP = 0.08
 
@@ -68,7 +69,7 @@ def _occupied(counts: Floats, noise_sd: float) -> tuple[int, int]:
     if excess.max() <= 6 * noise_sd:
         return 0, len(counts)
     # A lucky empty bin would stretch the best run, so take the shortest that is within noise of it.
-    firsts, lasts = np.nonzero(excess >= excess.max() - 2 * noise_sd)
+    firsts, lasts = np.nonzero(excess >= excess.max() - min(2 * noise_sd, _MOST_TRIMMED * excess.max()))
     shortest = np.lexsort((-excess[firsts, lasts], lasts - firsts))[0]
     return int(firsts[shortest]), int(lasts[shortest])
 

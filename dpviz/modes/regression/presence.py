@@ -3,8 +3,9 @@
 import numpy as np
 
 from dpviz.arrays import Flags
+from dpviz.modes.auto.crowd import reach_past_knot
 from dpviz.modes.auto.peaks import surprise
-from dpviz.modes.regression.slices import Slices, reach_past_knot
+from dpviz.modes.regression.slices import Slices
 from dpviz.modes.regression.strands import Probe, Strand, nearby
 
 _BREAK_COST = 2.0  # the log odds against a branch beginning or ending at any one slice

@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from dpviz.arrays import Floats, Ints
+from dpviz.modes.auto.crowd import crowd_in
 from dpviz.modes.auto.heaps import SMOOTHING, heap_periods
 from dpviz.modes.auto.survey import Focus, lay_knots
 from dpviz.modes.costs import HISTOGRAM
@@ -22,13 +23,10 @@ KNOT_BLUR = 6**-0.5  # in cells: the deviation that sharing a row between two kn
 _SIGNALS = (60, 400, 1500, 6000, 100_000)
 _CELLS = ((4, 11, 19, 28, 44), (11, 22, 32, 44, 64))
 _MOST_SLICES = 56
-_AS_GOOD_AS_FULL = 0.87  # reaches half a cell past the knot
 _NARROWEST_KERNEL = 0.75  # in cells; a narrower one would be drawn to the knots
 
 _SURVEY_SIGNALS, _SURVEY_MARGINS = (1000, 10_000), (0.4, 0.05)
-_CLEAR_COUNT, _LEAST_CROWD = 4.0, 100.0  # in noise deviations: of one count, and of all that are clear together
-_NEARLY_EVERYONE, _STRAY_SHARE = 0.85, 0.015
-_CROWDED, _CROWD_MARGIN = 0.22, 0.15  # of the focus, and in cells
+_CROWDED = 0.22  # of the focus: in so few cells, branches do not show
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,16 +74,11 @@ def buy_slices(curator: Curator, focus: Focus, count: float, share: float, bandw
     """Spend `share` of the budget on a histogram, and that share again if it shows that the focus was far too wide."""
     focus = _widened(focus, count * curator.budget.epsilon_left)
     density, cell = _buy(curator, focus, count, share, bandwidth)
-    if (closer := _crowded_focus(density, focus)) is not None:
+    closer = crowd_in(density)
+    if closer is not None and np.any(closer.lengths < _CROWDED * focus.lengths):
         focus = closer
         density, cell = _buy(curator, focus, count, share, bandwidth)
     return Slices(density, cell, SMOOTHING * heap_periods(curator, density, focus))
-
-
-def reach_past_knot(fullness: Floats) -> Floats:
-    """How many cells past a knot evenly spread people go, when it has this share of what their middle gives a knot."""
-    fullness = np.minimum(fullness, _AS_GOOD_AS_FULL)
-    return np.where(fullness < 0.5, np.sqrt(2 * fullness) - 1, 1 - np.sqrt(2 - 2 * fullness))
 
 
 def _widened(focus: Focus, signal: float) -> Focus:
@@ -107,17 +100,3 @@ def _buy(
     cell = focus.lengths / sides
     answer = curator.histogram(Histogram(HISTOGRAM, Pure(epsilon), Knots(knots, lattice_under(cell / 3))))
     return Density(knots, answer.values, answer.noise_sd, 0.8 * cell if bandwidth is None else bandwidth), cell
-
-
-def _crowded_focus(density: Density, focus: Focus) -> Focus | None:
-    """The part of the box that holds nearly everyone, if that is too few cells for branches to show in."""
-    clear = np.where(density.counts > _CLEAR_COUNT * density.noise_sd, density.counts, 0)
-    if clear.sum() <= max(_NEARLY_EVERYONE * density.counts.sum(), _LEAST_CROWD * density.noise_sd):
-        return None
-    ends = []
-    for knots, totals in zip(density.knots, (clear.sum(axis=1), clear.sum(axis=0)), strict=True):
-        outermost = np.searchsorted(np.cumsum(totals) / totals.sum(), (_STRAY_SHARE, 1 - _STRAY_SHARE))
-        reach = reach_past_knot(totals[outermost] / totals.max()) + _CROWD_MARGIN
-        ends.append(np.interp(outermost + reach * [-1, 1], np.arange(len(knots)), knots))
-    closer = Focus(*np.transpose(ends))
-    return closer if np.any(closer.lengths < _CROWDED * focus.lengths) else None

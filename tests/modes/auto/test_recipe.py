@@ -115,3 +115,8 @@ def test_the_chosen_bandwidth_can_be_given_back(key):
 
 def test_a_wide_kernel_keeps_the_modes_that_its_estimate_still_has():
     assert worst_miss(modes(four_corners(5000), (-7, 7), bandwidth=2.2), CORNERS) < 0.8
+
+
+def test_a_loose_box_is_recovered_from_when_no_survey_is_affordable():
+    found = (modes(four_corners(900, seed), (-30, 60), seed) for seed in range(10))
+    assert sum(worst_miss(each, CORNERS) < 1 for each in found) >= 8
