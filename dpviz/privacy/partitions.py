@@ -41,11 +41,10 @@ class Ties:
 
 @dataclass(frozen=True, eq=False)
 class Nearest:
-    """A row goes to the centre that is fewest `scale`s away, or to none if that is more than `reach`."""
+    """A row goes to the centre that is fewest `scale`s away."""
 
     centres: Floats  # (k, d)
     scale: Floats  # (d,)
-    reach: float = np.inf
     lattice: Floats | None = None
 
 
@@ -117,6 +116,5 @@ def _nearest_weights(cells: Cells, partition: Nearest) -> Exact:
     for chunk in cells.chunks(2**13):
         # cdist treats each pair alone; a matrix product's rounding can depend on a row's position.
         distances = cdist(chunk.points.T / partition.scale, partition.centres / partition.scale, "sqeuclidean")
-        near = distances.min(axis=1) <= partition.reach**2
-        np.add.at(totals, distances.argmin(axis=1)[near], chunk.weights[near])
+        np.add.at(totals, distances.argmin(axis=1), chunk.weights)
     return totals

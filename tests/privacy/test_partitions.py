@@ -42,7 +42,7 @@ def ties(rng, d):
 
 def nearest(rng, d):
     centres = rng.random((4, d))[rng.integers(4, size=rng.integers(1, 7))]  # some coincide
-    return Nearest(centres, 10 ** rng.uniform(-3, 0, d), rng.choice([np.inf, 3.0]), lattice(rng, d))
+    return Nearest(centres, 10 ** rng.uniform(-3, 0, d), lattice(rng, d))
 
 
 def shells(rng, d):
