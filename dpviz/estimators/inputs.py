@@ -14,6 +14,8 @@ def as_numbers(values: Any, name: str) -> Floats:
     """Whatever is not a number becomes NaN."""
     if issparse(values):
         raise InputError(f"{name} must be dense, not sparse: call {name}.toarray().")
+    if isinstance(values, np.ma.MaskedArray):
+        return np.where(np.ma.getmaskarray(values), np.nan, as_numbers(values.data, name))
     types = values.dtypes if hasattr(values, "columns") else [getattr(values, "dtype", "")]
     if any(word in str(kind).lower() for kind in types for word in ("date", "time", "duration")):
         raise InputError(f"{name} has a column of dates or durations. Turn it into a number, such as days, first.")

@@ -88,3 +88,8 @@ def test_fitting_leaves_the_rows_alone():
     rows = four_corners(500)
     seeded().fit(rows)
     np.testing.assert_array_equal(rows, four_corners(500))
+
+
+def test_a_masked_value_is_a_missing_one():
+    rows = np.ma.masked_equal(np.repeat([[2.0], [7.0]], 3000, axis=0), 7.0)
+    assert PrivateMeanShift(bounds=(0, 10), random_state=0).fit(rows).modes_.round().tolist() == [[2]]
