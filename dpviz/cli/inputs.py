@@ -34,8 +34,9 @@ def settings_from(args: argparse.Namespace, base: Settings | None = None) -> Set
 def table_from(args: argparse.Namespace, *, strict: bool) -> Table:
     columns = columns_from(args)
     dated = (*args.date_column, *(column.name for column in columns if column.has_date_bounds))
+    plain = (*args.number_column, *(column.name for column in columns if column.bounds and not column.has_date_bounds))
     options = ReadOptions(
-        args.encoding, args.delimiter, args.decimal, args.date_order, args.header_row, args.sheet, dated
+        args.encoding, args.delimiter, args.decimal, args.date_order, args.header_row, args.sheet, dated, plain
     )
     # A release must not show by the bar's presence how large the file is.
     shown = sys.stderr.isatty() if strict else args.file.is_file() and args.file.stat().st_size > _LARGE_FILE_BYTES

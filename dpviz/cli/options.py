@@ -47,6 +47,13 @@ def add_data_options(parser: argparse.ArgumentParser) -> None:
     reading.add_argument(
         "--date-column", action="append", default=[], metavar="NAME", help="a column of dates; date bounds imply it"
     )
+    reading.add_argument(
+        "--number-column",
+        action="append",
+        default=[],
+        metavar="NAME",
+        help="a column of numbers that is named like a date; number bounds imply it",
+    )
     reading.add_argument("--header-row", type=int, metavar="N", help="the row with the column names, counted from 1")
     reading.add_argument("--sheet", metavar="NAME", help="of a workbook (default: the first)")
 
@@ -79,6 +86,8 @@ def advice_for(error: InputError) -> str:
     """The option that answers the reader's question, if the error is one."""
     if not isinstance(error, OptionNeeded):
         return ""
+    if error.option == "date_columns":
+        return "(--date-column NAME or --number-column NAME)"
     values = "|".join(CHOICES.get(error.option, ["N" if error.option == "header_row" else "NAME"]))
     return f"({_flag(error.option)} {values})"
 

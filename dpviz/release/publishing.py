@@ -60,7 +60,9 @@ def publish(ledger: Ledger, payer: Payer, request: Request, read: Callable[[], T
             known = [column.bounds for column in request.columns]
             outcome = outcome_of(request, run_task(task, curator_for(rows, settings, noise), settings, known))
     except TooLittleDataError as error:
-        return ledger.settle(release, failure=str(TooLittleDataError(error.column, repr(request.names[error.column]))))
+        column = request.columns[error.column]
+        hint = "" if column.is_date else " If it holds dates, say so: it was read as numbers."
+        return ledger.settle(release, failure=f"{TooLittleDataError(error.column, repr(column.name))}{hint}")
     except InputError as error:
         return ledger.settle(release, failure=str(error))
     return ledger.settle(release, outcome)

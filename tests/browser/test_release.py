@@ -184,3 +184,12 @@ def test_a_visitor_who_comes_through_a_proxy_gets_neither_uploader_nor_ledger(ne
     expect(page.get_by_text("Release is switched off")).to_be_visible()
     expect(page.locator("input[type=file]")).to_have_count(0)
     expect(page.get_by_role("tab")).to_have_count(0)
+
+
+def test_a_column_named_like_a_date_is_taken_for_dates_until_that_is_unticked(page):
+    page.goto("/release")
+    fill_in(page, csv_bytes().replace(b"age", b"visit_date", 1), "dated", columns=["visit_date"])
+    page.get_by_text(EACH_ROW).click()
+    expect(page.get_by_text("order of day, month and year")).to_be_visible()
+    page.get_by_text("dates", exact=True).click()
+    expect(page.get_by_role("button", name="and release")).to_be_enabled()

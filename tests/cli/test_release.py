@@ -134,3 +134,21 @@ def test_planted_values_are_in_no_message_export_or_ledger(dpviz, command):
     assert status == 0
     for content in [*said, *dpviz("ledger")[1:], Path("ledger.sqlite").read_bytes(), *files_in("o").values()]:
         assert markers_in(content) == []
+
+
+def test_a_column_named_like_a_date_is_asked_about_before_anything_is_spent(dpviz):
+    words = "release people.csv --epsilon 1 --budget 3 --column"
+    Path("people.csv").write_bytes(b"id,visit_date\n" + b"1,2024-01-31\n" * 50)
+    status, _, err = dpviz(f"{words} visit_date --out asked")
+    assert (status, spent()) == (2, 0)
+    assert "--date-column NAME or --number-column NAME" in err
+
+    Path("people.csv").write_bytes(csv_bytes().replace(b"age", b"visit_date", 1))
+    assert dpviz(f"{words} visit_date --number-column visit_date --out said")[0] == 0
+    assert dpviz(f"{words} visit_date=0:100 --out implied")[0] == 0
+
+
+def test_bounds_that_could_not_be_found_name_dates_as_a_cause(dpviz):
+    Path("people.csv").write_bytes(b"id,admitted\n" + b"1,2024-01-31\n" * 50)
+    failures = [dpviz(f"release people.csv --epsilon 1 --budget 3 --column admitted --out {n}")[2] for n in range(3)]
+    assert any("If it holds dates" in failure for failure in failures)  # noise alone passes for a crowd now and then

@@ -40,7 +40,11 @@ class Upload:
         return read_table(
             self.content,
             [column.name for column in columns],
-            replace(self.options, date_columns=tuple(column.name for column in columns if column.is_date)),
+            replace(
+                self.options,
+                date_columns=tuple(column.name for column in columns if column.is_date),
+                number_columns=tuple(column.name for column in columns if not column.is_date),
+            ),
             strict=True,
             person_column=self.unit.column if self.unit.kind == "person" else None,
             count_column=self.unit.column if self.unit.kind == "count" else None,

@@ -12,6 +12,7 @@ from dpviz.app.release.file_step import Upload
 from dpviz.app.session import held_experiment, lab_for
 from dpviz.charts.escaping import html_text, markdown_text
 from dpviz.data.dates import date_text, days_from_iso
+from dpviz.data.files.header import suggests_dates
 from dpviz.data.files.options import OptionNeeded
 from dpviz.errors import InputError
 from dpviz.modes.settings import Task
@@ -82,8 +83,9 @@ def _columns(upload: Upload, task: Task, earlier: dict[str, Column], problems: l
     )
     columns = []
     for name in names:
+        likely = earlier.get(name, Column(name, is_date=suggests_dates(name)))
         try:
-            columns.append(_column(name, f"{upload.identity} {name}", earlier.get(name, Column(name))))
+            columns.append(_column(name, f"{upload.identity} {name}", likely))
         except InputError as error:
             problems.append(error)
     if names:

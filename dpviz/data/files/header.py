@@ -1,5 +1,6 @@
 """Which row holds the column names, and which column a user means."""
 
+import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -14,6 +15,7 @@ from dpviz.limits import MAX_FILE_COLUMNS, MAX_HEADER_ROW
 
 _LISTED_NAMES = 12
 _TELLING_CELLS = 200  # enough of a row to tell names from values
+_DATE_NAME = re.compile(r"(?i)\b(date|datetime|timestamp|dob|birthdate|birthday|fecha)\b|datum\b|ed (at|on)$")
 
 
 def find_header(rows: Iterable[list[str]], options: ReadOptions, strict: bool) -> tuple[int, list[str]]:
@@ -85,6 +87,11 @@ def position_of(wanted: str, names: tuple[str, ...], other_sheets: tuple[str, ..
     if not wanted.isascii() and not "".join(known).isascii():
         raise OptionNeeded(f"{problem} If these names look garbled, state the file's encoding.", "encoding")
     raise OptionNeeded(f"{problem} If the names are in another row, state which.", "header_row")
+
+
+def suggests_dates(name: str) -> bool:
+    """As visit_date, BirthDate and created_at do."""
+    return bool(_DATE_NAME.search(re.sub(r"[\W\d_]+|(?<=[a-z])(?=[A-Z])", " ", name)))
 
 
 def listed(names: Sequence[str]) -> str:

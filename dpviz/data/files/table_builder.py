@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from dpviz.arrays import Flags, Floats, Ints
 from dpviz.data.files.cells import matches, missing, trimmed
 from dpviz.data.files.column import DATES, NUMBERS, NUMBERS_WITH_IMPLIED_MARK, TextColumn, quoted, readable_counts
-from dpviz.data.files.header import position_of
+from dpviz.data.files.header import position_of, suggests_dates
 from dpviz.data.files.options import OptionNeeded, ReadOptions
 from dpviz.data.files.parquet import typed_values
 from dpviz.data.files.sheet import Batch, Sheet
@@ -47,6 +47,7 @@ class TableBuilder:
         self._first = next(i for i, name in enumerate(sheet.names) if name) if sheet.may_have_totals else None
         self.positions = list(dict.fromkeys(p for p in [*self._numeric, person, self._first] if p is not None))
         self._dates = {position_of(name, sheet.names) for name in options.date_columns}
+        self._numbers = {count, *(position_of(name, sheet.names) for name in options.number_columns)}
         self._check_types()
         texts = [position for position in self._numeric if sheet.kind(position) == "text"]
         self._text = {p: self._stated_column(p) for p in texts if strict or p in self._dates}
@@ -67,6 +68,12 @@ class TableBuilder:
     def _stated_column(self, position: int) -> TextColumn:
         name = self._sheet.names[position]
         notation = DATES if position in self._dates else NUMBERS
+        if self._strict and notation is NUMBERS and position not in self._numbers and suggests_dates(name):
+            raise OptionNeeded(
+                f"Column {name!r} is named like a date, and a release may not look at the rows to find out. "
+                "State whether it holds dates or numbers.",
+                "date_columns",
+            )
         stated = getattr(self._options, notation.option)
         if self._strict and not stated and notation is NUMBERS and self._sheet.decimal:
             return TextColumn(name, NUMBERS_WITH_IMPLIED_MARK, self._sheet.decimal)
