@@ -5,6 +5,7 @@ import warnings
 from collections import Counter
 from datetime import date
 
+import numpy as np
 import openpyxl
 import pytest
 from hypothesis import example, given, settings
@@ -111,14 +112,15 @@ def test_one_added_workbook_row_changes_at_most_one_row(workbook, added, positio
 
 
 @pytest.mark.parametrize("style", ["yyyy-mm-dd", "[h]:mm:ss"])
-@pytest.mark.parametrize("serial", [-1e9, -700_000, 3e6, 1e9, 1e15, 1e300])
-def test_a_workbook_date_beyond_the_calendar_raises_nothing(style, serial):
+@pytest.mark.parametrize("serial", [-1e15, -1e9, -700_000, 3e6, 1e9, 1e15, 1e300])
+def test_a_workbook_date_beyond_the_calendar_raises_and_prints_nothing(style, serial, capfd):
     book = openpyxl.Workbook()
     for row in (["id", "day", "x"], ["ann", serial, 1], ["bo", date(1970, 1, 2), 2]):
         book.active.append(row)
     book.active["B2"].number_format = style
     book.save(file := io.BytesIO())
     assert parsed(file.getvalue())[-1][0] == (1, 2)
+    assert capfd.readouterr().err == ""
 
 
 def test_ids_are_text_and_bad_bytes_do_not_merge_them():
@@ -175,3 +177,32 @@ def test_an_unclosed_quote_in_the_header_pulls_in_no_row():
 def test_an_invalid_count_drops_its_row():
     table = read_table(b"x,n\n1,3\n2,-1\n3,2.5\n4,\n5,inf\n6,1e3\n", ["x"], strict=True, count_column="n")
     assert (table.values.tolist(), table.counts.tolist()) == ([[1], [6]], [3, 1000])
+
+
+def test_ids_that_start_with_a_hash_are_people_and_spreadsheet_errors_are_not():
+    ids = ["#1001", "#1002", "#A-17", "#1001", "#N/A", "#DIV/0!", "#NAME?", "#NV", "####"]
+    source = "id,x\n" + "".join(f"{person},1\n" for person in ids)
+    people = read_table(source.encode(), ["x"], strict=True, person_column="id").people
+    assert sorted(Counter(people.tolist()).values()) == [1, 1, 2]
+
+
+@pytest.mark.parametrize(
+    "moment", ["1970-01-02 12:00:00 UTC", "1970-01-02 12:00:00.000000 UTC", "2 Jan 1970 12:00 GMT"]
+)
+def test_times_that_databases_mark_as_utc_are_not_lost(moment):
+    assert parsed(f"{HEADER}\nann,{moment},1,\n".encode())[0][0] == (1.5, 1)
+
+
+def test_a_signalling_nan_in_a_parquet_file_warns_of_nothing(parquet):
+    x = np.array([0x7FF0_0000_0000_0001, 0], dtype=np.uint64).view(np.float64)
+    assert [values for values, _ in parsed(parquet(id=[1, 2], day=[date(1970, 1, 2)] * 2, x=x))] == [(1, 0)]
+
+
+@pytest.mark.parametrize("name", ["Date", "date of birth", "visitDate", "created_at", "Geburtsdatum", "DOB"])
+def test_a_column_named_like_a_date_is_not_taken_for_numbers_unasked(name, parquet):
+    source = f"{name},candidate,flat\n1,2,3\n".encode()
+    with pytest.raises(OptionNeeded, match="dates or numbers"):
+        read_table(source, [name], strict=True)
+    table = read_table(source, [name, "candidate", "flat"], ReadOptions(number_columns=(name,)), strict=True)
+    assert table.values.tolist() == [[1, 2, 3]]
+    assert read_table(parquet(**{name: [1]}), [name], strict=True).values.tolist() == [[1]]

@@ -10,13 +10,13 @@ import pyarrow.compute as pc
 from dpviz.arrays import Flags, Floats
 from dpviz.data.dates import days_from_iso
 
-_MISSING = r"(?i)^(|[-–—.?]+|n[/.]?a\.?|nan|nat|null|none|nil|missing|\\n|<na>|#\S+)$"
+_MISSING = r"(?i)^(|[-–—.?]+|n[/.]?a\.?|nan|nat|null|none|nil|missing|\\n|<na>|#[^\d\s]+|#\S+!)$"  # #1001 is an id
 _SIGNS = r"[$€£¥₹]|\\x80|\\xa3"  # with € and £ as they look when Windows bytes are read as UTF-8
 _MARKS = {"point": (r"\.", ","), "comma": (",", r"\.")}  # the decimal mark, then its thousands separator
 
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _FIELD = r"(\d{1,4}|[a-z]{3,9})(?:st|nd|rd|th)?"
-_CLOCK = r"(?:[ t,]+(\d{1,2}):(\d\d(?::\d\d(?:\.\d+)?)?) ?(am|pm)?)?"
+_CLOCK = r"(?:[ t,]+(\d{1,2}):(\d\d(?::\d\d(?:\.\d+)?)?) ?(am|pm)?(?: ?(?:utc|gmt))?)?"
 _DATE = re.compile(r"[-/., ]{1,2}".join([_FIELD] * 3) + _CLOCK, re.ASCII)
 
 

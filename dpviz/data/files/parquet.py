@@ -50,7 +50,8 @@ def typed_values(cells: pa.Array) -> Floats:
     elif pa.types.is_decimal(cells.type):
         cells = cells.cast(pa.string())  # a direct cast can be one bit off the same number in a CSV file
     values: Floats = cells.cast(pa.float64(), safe=False).to_numpy(zero_copy_only=False)
-    return values / ticks_a_day
+    with np.errstate(invalid="ignore"):  # a signalling NaN would warn of its row
+        return values / ticks_a_day
 
 
 def _kind(stored: pa.DataType) -> Kind:

@@ -1,11 +1,14 @@
 """Excel workbooks. Each cell becomes text that reads the same under any decimal mark or date order."""
 
+import os
 import re
 import zipfile
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from itertools import islice
 from math import isfinite
+from pathlib import Path
+from threading import Lock
 from typing import BinaryIO
 
 import numpy as np
@@ -20,6 +23,7 @@ from dpviz.limits import MAX_WORKBOOK_BYTES, MAX_WORKBOOK_CELLS
 
 _FILLED_CELL = re.compile(rb' r="([A-Z]{1,3})(\d{1,10})"[^>/]*>')
 _SCAN_BYTES = 2**22
+_STDERR_LOCK = Lock()
 
 
 class WorkbookSheet(Sheet):
@@ -51,17 +55,31 @@ class WorkbookSheet(Sheet):
         for _ in range(self._sheet.total_height + 1):
             try:
                 yield next(rows)
-            except OverflowError:  # a cell formatted as a duration of millions of years spoils its own row only
+            except BaseException as error:  # a date millions of years away spoils its own row only
+                if not isinstance(error, OverflowError) and type(error).__name__ != "PanicException":
+                    raise
                 yield [""] * self._sheet.width
 
     def batches(self, positions: list[int]) -> Iterator[Batch]:
         done = self._header + 1
         body = islice(self._rows(), done, None)
-        while rows := list(islice(body, BATCH_CELLS // len(self.names))):
+        while rows := _quietly_listed(islice(body, BATCH_CELLS // len(self.names))):
             cells = [pa.array([_text(row[position]) for row in rows], pa.string()) for position in positions]
             numbers = done + 1 + np.arange(len(rows))
             done += len(rows)
             yield Batch(cells, numbers, done / (self._sheet.total_height + 1))
+
+
+def _quietly_listed(rows: Iterator[Sequence[object]]) -> list[Sequence[object]]:
+    """The parser's native code reports an odd cell straight to standard error, which would tell of its row."""
+    with _STDERR_LOCK, Path(os.devnull).open("wb") as nowhere:
+        stderr = os.dup(2)
+        try:
+            os.dup2(nowhere.fileno(), 2)
+            return list(rows)
+        finally:
+            os.dup2(stderr, 2)
+            os.close(stderr)
 
 
 def _text(cell: object) -> str:
