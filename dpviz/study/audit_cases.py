@@ -46,12 +46,13 @@ class Case:
     place: float = _ON_A_FLANK
     own_rows: int = 1
     has_bounds: bool = True
+    box_side: float = 1.0
     heaped_on: float = 0.0
     tips: Decision | None = None
 
     def game(self, epsilon: float = 1.0) -> Game:
         own = self._place() + 0.1 * _SPREAD * np.linspace(0, 1, self.own_rows)[:, None]
-        box = Box.of((0, 1), self.columns) if self.has_bounds else None
+        box = Box.of((0, self.box_side), self.columns) if self.has_bounds else None
 
         def with_clump(size: int) -> Game:
             return Game.of(self.others(size, epsilon), own, box, replace(self.settings, epsilon=epsilon), self.task)
@@ -107,6 +108,7 @@ CASES = {
         "the user's bandwidth and number of modes", 1, settings=Settings(bandwidth=0.04, n_modes=3)
     ),
     "heaped": Case("values heaped on round numbers", 1, 4000, heaped_on=0.04),
+    "loose-box": Case("a loose box, so a second histogram", 2, 700, box_side=4.0),
     "empty": Case("nobody against one person", 1, 0),
     "outlier": Case("a lone outlier in the corner", place=1.0),
     "tipping": Case("a clump becomes a mode", 1, place=_FAR_AWAY, tips=shows_a_mode),
@@ -122,6 +124,7 @@ CASES = {
     "regression-tipping": Case(
         "regression, a clump becomes a branch", task="regression", place=_FAR_AWAY, tips=shows_a_mode
     ),
+    "regression-loose-box": Case("regression with a second histogram", 2, 700, task="regression", box_side=4.0),
     "regression-paper": Case("regression with the paper's recipe", settings=_PAPER, task="regression"),
     "bounds": Case(
         "private bounds, a far clump stretches them", 1, 1000, place=9.0, has_bounds=False, tips=bounds_reach
