@@ -46,7 +46,7 @@ class ModeAnswer:
             layers.insert(1, view.marks(canvas.place(truth), palette.TRUTH, palette.TRUTH_SYMBOL, size=28, enter=-1))
         return layers
 
-    def _labels(self, result: ModeResult) -> dict[str, list[str]]:
+    def _labels(self, result: ModeResult) -> dict[str, Any]:
         """A few modes in one column have room for their values."""
         if result.box.n_columns > 1 or len(result.modes) > _MANY_MODES / 2:
             return {}

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from dpviz.arrays import Floats
-from dpviz.charts.relief import Relief
+from dpviz.charts.relief import Relief, summed_onto
 from dpviz.charts.scene import Layer, View
 from dpviz.charts.story import SURVEY, Story
 from dpviz.modes.result import DROPPED, Result
@@ -39,7 +39,7 @@ def chance_layers(canvas: Canvas, story: Story, chances: list[Floats]) -> list[L
     layers = []
     first_in_beat = dict(reversed(list(zip(story.draw_beats(len(chances)), chances, strict=True))))
     for beat, grid in first_in_beat.items():
-        shown = np.einsum(grid, list(range(grid.ndim)), canvas.columns).reshape(grid.shape[canvas.columns[0]], -1)
+        shown = summed_onto(grid, canvas.columns).reshape(grid.shape[canvas.columns[0]], -1)
         shades = (shown / max(shown.max(), 1e-300)) ** 0.25  # so that long odds still show beside the favourite
         enter = SURVEY if beat == story.draws.start else beat - 1
         layers.append(canvas.view.cells(shades, canvas.color, opacity=0.55, enter=enter, leave=beat))

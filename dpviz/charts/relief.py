@@ -71,9 +71,14 @@ class Relief:
         return view.cells((heights[np.ix_(*nearest)] / (1.3 * self.peak)) ** 0.6, color, opacity=0.5, **timing)
 
 
+def summed_onto(grid: Floats, columns: list[int]) -> Floats:
+    """Sum a grid of up to three axes over all but `columns`, which come out in their order."""
+    return np.asarray(np.einsum(f"{'xyz'[: grid.ndim]}->{''.join('xyz'[column] for column in columns)}", grid))
+
+
 def marginal(density: Density, columns: list[int]) -> Density:
     """The density in some of its columns, in their order."""
-    counts = np.einsum(density.counts, list(range(density.counts.ndim)), columns)
+    counts = summed_onto(density.counts, columns)
     noise_sd = density.noise_sd * np.sqrt(density.counts.size / counts.size)
     knots = tuple(density.knots[column] for column in columns)
     return replace(density, knots=knots, counts=counts, noise_sd=noise_sd, bandwidth=density.bandwidth[columns])
@@ -86,6 +91,6 @@ def density_axis(peak: float) -> Axis:
 
 def outlines(axes: list[Floats], heights: Floats, levels: list[float]) -> list[Any]:
     """For each level, the closed outlines of the ground above it."""
-    contours = contour_generator(*axes, heights.T, fill_type="ChunkCombinedOffset")
+    contours = contour_generator(axes[0], axes[1], heights.T, fill_type="ChunkCombinedOffset")
     filled: list[Any] = [contours.filled(level, np.inf) for level in levels]
     return [[] if points is None else np.split(points, starts[1:-1]) for (points,), (starts,) in filled]

@@ -59,7 +59,7 @@ class Settings:
             return None
         if np.size(self.bandwidth) not in (1, box.n_columns):
             raise InputError(f"bandwidth must be one number, or one for each of the {box.n_columns} columns.")
-        shares = np.asarray(self.bandwidth) / box.widths
+        shares: Floats = np.asarray(self.bandwidth) / box.widths
         least, most = _BANDWIDTH_RANGE
         if not np.all((least <= shares) & (shares <= most)):
             raise InputError(f"bandwidth must be from {least:g} to {most:g} times the width of the bounds.")

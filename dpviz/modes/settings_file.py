@@ -58,7 +58,7 @@ def _document(source: Path | bytes) -> dict[str, Any]:
             with source.open("rb") as file:
                 source = file.read(limits.MAX_SETTINGS_BYTES + 1)
         except OSError as error:
-            raise InputError(f"The settings file {source} cannot be read: {error.strerror}.") from None
+            raise InputError(f"The settings file {error.filename} cannot be read: {error.strerror}.") from None
     if len(source) > limits.MAX_SETTINGS_BYTES:
         raise InputError(
             f"A settings file is at most {limits.MAX_SETTINGS_BYTES:,} bytes; this is another kind of file."

@@ -70,7 +70,7 @@ def pulls(query: KernelSum, points: Floats) -> tuple[Floats, Ints | None]:
 def lengths(query: KernelSum, vectors: Floats) -> Floats:
     """Each row's length, in the norm that the query's kind of noise calls for."""
     flat = vectors.reshape(1, -1, vectors.shape[-1])
-    return np.asarray(_total(np.abs(flat)) if isinstance(query.cost, Pure) else np.sqrt(_total(flat * flat)))[0]
+    return (_total(np.abs(flat)) if isinstance(query.cost, Pure) else np.sqrt(_total(flat * flat))).ravel()
 
 
 def clipped_total(rows: Rows, query: KernelSum) -> Exact:

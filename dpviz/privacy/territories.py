@@ -78,7 +78,7 @@ def cell_of(partition: AroundSites, points: Floats) -> Ints:
     own = squares[everyone, site]
     if isinstance(partition, Shells):
         first = site * (partition.edges.shape[1] + 1)
-        return sum((own > edge[site] for edge in partition.edges.T**2), start=first)
+        return np.asarray(sum((own > edge[site] for edge in partition.edges.T**2), start=first))
     home = partition.cells[site]
     squares[home[:, None] == partition.cells] = np.inf
     second = squares.argmin(axis=1)
@@ -104,4 +104,4 @@ def n_cells(partition: AroundSites) -> int:
         g, fits = int(partition.cells.max()) + 1, partition.cells.shape == (k,) and partition.cells.min() >= 0
     if not fits:  # refused here, or only a row at the faulty site would make it fail
         raise ValueError("Each site needs its own cell or edges.")
-    return g * (g + 1) // 2 if isinstance(partition, Borders) else g
+    return int(g * (g + 1) // 2 if isinstance(partition, Borders) else g)

@@ -64,7 +64,7 @@ def _score_groups(found: Floats, reference: Floats, widths: Floats) -> Score:
 
     def distances(points: Floats) -> Floats:
         offsets = (reference[:, :, None] - points[:, None]) / widths
-        return np.nan_to_num(np.linalg.norm(offsets, axis=-1), nan=np.inf)
+        return np.asarray(np.nan_to_num(np.linalg.norm(offsets, axis=-1), nan=np.inf))
 
     furthest = _FURTHEST_MATCH * np.sqrt(len(widths))
     to_others = np.where(np.eye(reference.shape[1], dtype=bool), np.inf, distances(reference))

@@ -1,11 +1,13 @@
 """The figures about a step: what is clipped, what it costs, and how climbers share its noise."""
 
+from typing import Any
+
 import numpy as np
 
 from dpviz.arrays import Floats
 from dpviz.charts import palette
 from dpviz.charts.lessons.figure import ADA, ADA_SYMBOL, WITH_ADA, WITHOUT_ADA, Figure, bar, climbers, line, words
-from dpviz.charts.scene import Axis, Beat, Key, Panel, Scene, View
+from dpviz.charts.scene import Axis, Beat, Key, Layer, Panel, Scene, View
 from dpviz.charts.wording import counted, short_number
 from dpviz.study.lessons import clipping, spending
 from dpviz.study.lessons.town import town
@@ -23,15 +25,15 @@ def clipping_figure(clip: float, epsilon: float) -> Figure:
         near.paths(_spokes(0 * step.clipped, step.clipped), palette.ROWS, stroke=0.8),
         near.marks(step.clipped, palette.ROWS, "circle", size=4),
         near.ellipses(_CENTRE, clip, "ink", stroke=0.9, width=1.5, dash=[5, 4]),
-        line(near, *np.vstack([ada, step.whole[-1:]]).T, ADA, dash=[1, 4]),
-        line(near, *np.vstack([_CENTRE, ada]).T, ADA, width=3),
+        _stroke(near, np.vstack([ada, step.whole[-1:]]), ADA, dash=[1, 4]),
+        _stroke(near, np.vstack([_CENTRE, ada]), ADA, width=3),
         near.marks(ada, ADA, ADA_SYMBOL),
         words(near, step.whole[-1:], ["Ada"]),
     ]
     totals = [
         far.marks(step.totals_without, WITHOUT_ADA.color, WITHOUT_ADA.symbol, size=7, opacity=0.85),
         far.marks(step.totals_with, WITH_ADA.color, WITH_ADA.symbol, size=7, opacity=0.85),
-        line(far, *np.vstack([_CENTRE, ada]).T, "ink", width=3),
+        _stroke(far, np.vstack([_CENTRE, ada]), "ink", width=3),
     ]
     stamp = f"clipping {clip} {epsilon}"
     left = Scene(
@@ -122,3 +124,7 @@ def sharing_figure(n_climbers: int, seconds: float) -> Figure:
 
 def _spokes(starts: Floats, ends: Floats) -> list[Floats]:
     return list(np.stack([starts, ends], axis=1))
+
+
+def _stroke(view: View, ends: Floats, color: str, **style: Any) -> Layer:
+    return line(view, ends[:, 0], ends[:, 1], color, **style)

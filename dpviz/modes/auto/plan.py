@@ -56,7 +56,7 @@ def plan_ascent(
         weights = np.linspace(1, 2.5, steps) / np.linspace(1, 2.5, steps).sum()
         concentrated = gaussian_is_quieter(epsilon, delta, steps, d)
         whole = Concentrated(rho_allowed(epsilon, delta)) if concentrated else Pure(epsilon * np.linalg.norm(weights))
-        spread, reach, lean = np.moveaxis([_trade(d, settings.kernel_order, c, concentrated) for c in clips], 1, 0)
+        spread, reach, lean = np.stack([_trade(d, settings.kernel_order, c, concentrated) for c in clips], axis=1)
         # Only noise is a reason to clip, so no credit is given where clipping happens to lower the other errors.
         spread, lean = np.maximum(spread, spread[-1]), np.abs(lean[-1]) + np.abs(lean - lean[-1])
         sampling = spread[:, None] / bumps.masses[:, None]  # (clips, k, windows)

@@ -83,7 +83,7 @@ def lay_knots(low: float, high: float, n_cells: int) -> Floats:
     knots[0], knots[-1] = 0.0, 1.0
     # A small far group is placed only as well as the gap that it falls in, so the widest gaps are divided.
     parts = np.ceil(np.diff(knots) / max(_WIDEST_GAP, 4 / n_cells)).astype(int)
-    return np.interp(np.arange(parts.sum() + 1), np.append(0, np.cumsum(parts)), knots)
+    return np.asarray(np.interp(np.arange(parts.sum() + 1), np.append(0, np.cumsum(parts)), knots))
 
 
 def _widening(distance: float, step: float, most: int) -> Floats:
