@@ -13,6 +13,7 @@ from dpviz.privacy.curator import Curator
 from dpviz.privacy.queries import KernelSum
 
 _RIDGE = 0.05  # keeps Σ invertible when starts meet
+_ROUGH_SHARE = 0.45
 _MET = 0.25  # in bandwidths
 _FOLLOWING = 0.6  # about the share of the way to its mode that one step takes a point
 
@@ -48,14 +49,24 @@ class Climb:
         return cls(np.zeros((steps + 1, 0, n_columns)), np.zeros((steps, 0, n_columns)))
 
 
-def ascend(curator: Curator, first: KernelSum, costs: Sequence[Cost], pace: Pace, *, share_noise: bool) -> Climb:
+def ascend(
+    curator: Curator,
+    first: KernelSum,
+    costs: Sequence[Cost],
+    pace: Pace,
+    *,
+    share_noise: bool,
+    rough_lattice: Floats | None = None,
+) -> Climb:
     """Climb from `first.points` with its kernel, one step for each cost.
 
     With `share_noise`, the sum is whitened across the points, so points that meet share one draw and one cost.
+    A `rough_lattice` speeds up the early steps, which only need to find the right hill.
     """
     path, noise = [first.points], []
-    for cost in costs:
-        query = replace(first, cost=cost, points=path[-1])
+    for step, cost in enumerate(costs, start=1):
+        is_rough = rough_lattice is not None and step <= _ROUGH_SHARE * len(costs)
+        query = replace(first, cost=cost, points=path[-1], lattice=rough_lattice if is_rough else first.lattice)
         move, move_sd = pace.move(_read_together(curator, query) if share_noise else _read(curator, query))
         path.append(np.clip(path[-1] + move, 0, 1))
         noise.append(move_sd)

@@ -17,6 +17,7 @@ from dpviz.privacy.budget import Pure
 from dpviz.privacy.curator import Curator
 from dpviz.privacy.partitions import Nearest
 from dpviz.privacy.queries import Histogram, KernelSum
+from dpviz.privacy.rows import lattice_under
 
 _SIZES_SHARE = 0.03
 _EXPECTED_MODES = 5
@@ -48,7 +49,8 @@ def paper_recipe(curator: Curator, settings: Settings) -> ModeResult:
         lattice=lattice_for(bandwidth / 5, count),
     )
     pace = MeanShiftPace(len(starts), or_auto(settings.step_size, None))
-    climb = ascend(curator, first, step_costs, pace, share_noise=True)
+    rough = None if first.lattice is None else np.maximum(lattice_under(bandwidth / 2), first.lattice)
+    climb = ascend(curator, first, step_costs, pace, share_noise=True, rough_lattice=rough)
 
     ends = climb.trajectories[-1]
     floor = np.maximum(_NOISE_DEVIATIONS * np.sqrt(pace.density_variance), max(_FEWEST_PEOPLE, _LEAST_SHARE * count))

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import chdtri, ndtr
 
-from dpviz.arrays import Flags, Floats
+from dpviz.arrays import Floats, Ints
 from dpviz.modes.auto.peaks import Peaks
 from dpviz.modes.density import Density
 
@@ -16,7 +16,7 @@ _SKEW_BY_CHANCE = 0.003
 _ROUNDS, _SETTLED = 12, 0.02  # the fit stops when no bump changes by this share of its width
 _NARROWEST = 0.2  # in cells: the histogram cannot tell narrower bumps apart
 _RESOLVED = 0.9  # in cells: on a narrower bump the grid would pass for skew
-_REACH = 4.0  # in deviations: farther counts add more noise than people to a size
+_REACH = 3.7  # in deviations: farther counts add more noise than people to a size
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,13 +59,15 @@ def fit_bumps(density: Density, peaks: Peaks, least_width: Floats) -> Bumps:
     centres, blurred = summits, _diagonal(np.maximum(peaks.bandwidths, 0.7 * cells) ** 2)
     masses, inside = np.ones(len(summits)), np.ones(len(summits))
     for _ in range(_ROUNDS):
-        near = _near(density, centres, blurred)
-        points, counts = all_points[:, near], all_counts[near]
-        offsets, squares, _, shares = _standardise(points, centres, blurred, masses / inside)
+        patches = _patches(density, centres, blurred)
+        points, counts = all_points.take(patches, axis=1).swapaxes(0, 1), all_counts.take(patches)
+        offsets, squares, profiles = _standardise(points, centres, blurred, masses / inside)
+        shares = profiles / np.bincount(patches.ravel(), profiles.ravel()).take(patches)
         weights = shares * np.exp(squares * (-0.5 / FIT_WINDOW**2))
         moment_noise = density.noise_sd * np.linalg.norm(weights, axis=1)
-        seen = np.maximum(weights @ counts, moment_noise + 1e-9)
-        weighted = offsets * (weights * counts / seen[:, None])[:, None]
+        weights *= counts
+        seen = np.maximum(weights.sum(axis=1), moment_noise + 1e-9)
+        weighted = offsets * (weights / seen[:, None])[:, None]
         mean = weighted.sum(axis=2)
         scatter = weighted @ offsets.mT - mean[:, :, None] * mean[:, None]
         inside, edge_mean, edge_scatter = _cut_by_box(centres, kept * _certain_spread(blurred, cells))
@@ -80,9 +82,11 @@ def fit_bumps(density: Density, peaks: Peaks, least_width: Floats) -> Bumps:
             break
 
     crowded = all_counts > 4 * density.noise_sd
-    near = _near(density, centres, blurred) | crowded
+    near = crowded.copy()
+    near[patches] = True
     points, counts = all_points[:, near], all_counts[near]
-    offsets, squares, profiles, shares = _standardise(points, centres, blurred, masses / inside)
+    offsets, squares, profiles = _standardise(points, centres, blurred, masses / inside)
+    shares = profiles / profiles.sum(axis=0)
     influence = offsets * _influence(squares, shares, masses, FIT_WINDOW, d)[:, None]
     counted = (squares < _REACH**2) | crowded[near]
     contrast = _influence(squares, shares, masses, _SKEW_WINDOW, d) - _influence(squares, shares, masses, FIT_WINDOW, d)
@@ -101,27 +105,25 @@ def fit_bumps(density: Density, peaks: Peaks, least_width: Floats) -> Bumps:
     )
 
 
-def _near(density: Density, centres: Floats, covariances: Floats) -> Flags:
-    """The knots in a box around any bump. In three columns they are few among all."""
-    reach = _REACH * _deviations(covariances)
-    ends = [
-        np.searchsorted(axis, [at - r, at + r]) for axis, at, r in zip(density.knots, centres.T, reach.T, strict=True)
-    ]
-    near = np.zeros(density.counts.shape, dtype=bool)
-    for box in np.transpose(ends, (2, 0, 1)).tolist():
-        near[tuple(slice(max(first - 1, 0), last + 1) for first, last in box)] = True
-    return near.ravel()
+def _patches(density: Density, centres: Floats, covariances: Floats) -> Ints:
+    """For each bump, the flat indices of a box of knots that covers it. All boxes are as large as the largest."""
+    patches = np.zeros((len(centres), 1), dtype=np.int64)
+    for axis, at, reach in zip(density.knots, centres.T, _REACH * _deviations(covariances).T, strict=True):
+        first, last = np.searchsorted(axis, [at - reach, at + reach])
+        side = min(int((last - first).max()) + 2, len(axis))
+        along = np.clip((first + last - side) // 2, 0, len(axis) - side)[:, None] + np.arange(side)
+        patches = (patches[:, :, None] * len(axis) + along[:, None]).reshape(len(centres), -1)
+    return patches
 
 
 def _standardise(points: Floats, centres: Floats, covariances: Floats, masses: Floats) -> tuple[Floats, ...]:
-    """For each bump and knot: the offset, its square in deviations, the bump's density and its share of all bumps'."""
+    """For each bump and knot: the offset, its square in deviations, and the bump's density."""
     offsets = points - centres[:, :, None]
     roots = np.linalg.cholesky(covariances)
     standard = np.linalg.inv(roots) @ offsets
-    squares = np.einsum("kdn,kdn->kn", standard, standard)
-    volumes = np.einsum("kii->ki", roots).prod(axis=1) * (2 * np.pi) ** (len(points) / 2)
-    profiles = np.exp(-0.5 * np.minimum(squares, 1000)) * (masses / volumes)[:, None]
-    return offsets, np.minimum(squares, 1000), profiles, profiles / profiles.sum(axis=0)
+    squares = np.minimum(np.einsum("kdn,kdn->kn", standard, standard), 400)  # farther would underflow, slowly
+    volumes = np.einsum("kii->ki", roots).prod(axis=1) * (2 * np.pi) ** (centres.shape[1] / 2)
+    return offsets, squares, np.exp(-0.5 * squares) * (masses / volumes)[:, None]
 
 
 def _influence(squares: Floats, shares: Floats, masses: Floats, window: float, d: int) -> Floats:

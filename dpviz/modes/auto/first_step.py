@@ -53,6 +53,6 @@ def tops_on_histogram(density: Density, peaks: Peaks, cell: Floats) -> tuple[Pea
 
 
 def _query(bumps: Bumps, plan: Plan, order: int, cost: Cost, count: float, bandwidths: Floats) -> KernelSum:
-    fineness = np.where(bumps.deviations < _SPIKE * bumps.cells, 64, 6)
+    fineness = np.where(bumps.deviations < _SPIKE * bumps.cells, 32, 6)
     lattice = lattice_for((np.minimum(bandwidths, bumps.deviations) / fineness).min(axis=0), count)
     return KernelSum(ASCENT, cost, bumps.centres, bandwidths, plan.clip, order, lattice=lattice)

@@ -19,6 +19,7 @@ from dpviz.privacy.queries import Histogram
 # each brings its own noise and takes 12 µs to draw it.
 _SIGNALS = (50, 250, 1500, 10_000, 60_000, 600_000)
 _SIDE_CELLS = {1: (16, 36, 100, 200, 300, 500), 2: (8, 14, 35, 54, 66, 84), 3: (5, 8, 18, 25, 29, 32)}
+_AS_GOOD_AS_EXACT = 4.0  # past this ε, chance in the rows limits the detail
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,7 +31,9 @@ class Picture:
 
 
 def buy_histogram(curator: Curator, focus: Focus, count: float, epsilon: float) -> Picture:
-    side = round(np.interp(np.log(count * epsilon), np.log(_SIGNALS), _SIDE_CELLS[curator.n_columns]))
+    side = round(
+        np.interp(np.log(count * min(epsilon, _AS_GOOD_AS_EXACT)), np.log(_SIGNALS), _SIDE_CELLS[curator.n_columns])
+    )
     knots = tuple(lay_knots(low, high, side) for low, high in zip(focus.low, focus.high, strict=True))
     cell = focus.lengths / side
     lattice = lattice_for(cell / 2.5, count)

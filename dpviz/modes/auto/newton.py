@@ -58,7 +58,7 @@ class NewtonPace:
         step, fresh = shift / self._stiffness[:, None], fresh / self._stiffness[:, None, None] ** 2
 
         prior = self.noise + self.doubt
-        gain = np.linalg.solve(prior + fresh, prior).mT * self._step_size
+        gain = prior @ np.linalg.pinv(prior + fresh, hermitian=True) * self._step_size
         move = np.einsum("kde,ke->kd", gain, step)
         cap = _LONGEST_STEP / np.maximum(np.linalg.norm(move / bandwidths, axis=1), _LONGEST_STEP)
         move, gain = move * cap[:, None], gain * cap[:, None, None]

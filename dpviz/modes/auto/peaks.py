@@ -14,6 +14,7 @@ from dpviz.modes.density import Density, along_axes, outer
 # a false mode in about one run in a hundred.
 _PRESENCE_BAR = 4.6
 _LEVEL_GROUND_POWER = 1.35
+_READ_EVERY = 0.6  # bandwidths: a smooth landscape needs no more points than that
 LEAST_DIP = 0.12  # of the peak's height; shallower ripples come from rounded values meeting the grid
 
 
@@ -42,7 +43,8 @@ class Peaks:
 
 def landscape(density: Density, bandwidth: Floats, *, flat_has_a_top: bool = False) -> Landscape:
     """The highest peak has no saddle. It must stand out from the low ground instead, unless `flat_has_a_top`."""
-    smoothers = density.smoothers(bandwidth)
+    read, nearest_read = zip(*map(_thinned, density.knots, _READ_EVERY * bandwidth), strict=True)
+    smoothers = [matrix[rows] for matrix, rows in zip(density.smoothers(bandwidth), read, strict=True)]
     grid = along_axes(smoothers, density.counts)
     heights = grid.ravel()
     summits, basins = climb_grid(grid)
@@ -67,18 +69,30 @@ def landscape(density: Density, bandwidth: Floats, *, flat_has_a_top: bool = Fal
     dip_variance = variance * np.where(ground > 0, 1.25 if has_detours else 1.8, 1.0)
 
     # Noise makes peaks on level ground and not on slopes, so what counts is how much ground is at about this height.
-    chances = np.append(0, np.cumsum((own_weight * density.volumes.ravel())[order]))
-    level = ground if has_detours else ground + rise / 2
+    volumes = outer([np.bincount(*parts) for parts in zip(nearest_read, density.spacings, strict=True)])
+    chances = np.append(0, np.cumsum((own_weight * volumes.ravel())[order]))
+    level = ground + np.where(has_detours & (rise > ground), 0, rise / 2)
     band = np.searchsorted(heights[order], level + np.array([[-1.0], [1.0]]) * np.sqrt(variance))
     level_ground = np.maximum(chances[band[1]] - chances[band[0]], 1)
     presence = surprise(top, noise + 0.3 * sampling, laplace_scale) - np.log(chances[-1]) - _PRESENCE_BAR
     dip = surprise(rise, dip_variance, laplace_scale)
     # Where the scale is so fine that whole slopes ripple, each of those ripples is one more chance.
     ripples = np.count_nonzero((presence > 0) & (dip < 1))
+    # Shallow dips among such ripples may lie along a level ridge, which has no detours either.
+    dip /= np.where(has_detours & (ripples > 0) & (rise < ground), 1.6, 1.0)
     dip -= (_LEVEL_GROUND_POWER if has_detours else 2) * np.log(level_ground + 3 * ripples)
     evidence = np.minimum(presence, dip)
     evidence[rise <= LEAST_DIP * np.abs(top)] = -np.inf
-    return Landscape(bandwidth, summits, evidence, elders, basins)
+    cells = np.arange(density.counts.size).reshape(density.counts.shape)[np.ix_(*read)].ravel()
+    return Landscape(
+        bandwidth, cells[summits], evidence, elders, basins.reshape(grid.shape)[np.ix_(*nearest_read)].ravel()
+    )
+
+
+def _thinned(knots: Floats, gap: float) -> tuple[Ints, Ints]:
+    """One knot from each stretch of length `gap`, and for every knot which of those stands for it."""
+    _, first, stretch, sizes = np.unique(knots // gap, return_index=True, return_inverse=True, return_counts=True)
+    return first + sizes // 2, stretch
 
 
 def standing_out(landscapes: list[Landscape], least_evidence: float) -> Peaks:

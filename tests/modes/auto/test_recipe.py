@@ -120,3 +120,8 @@ def test_a_wide_kernel_keeps_the_modes_that_its_estimate_still_has():
 def test_a_loose_box_is_recovered_from_when_no_survey_is_affordable():
     found = (modes(four_corners(900, seed), (-30, 60), seed) for seed in range(10))
     assert sum(worst_miss(each, CORNERS) < 1 for each in found) >= 8
+
+
+def test_a_level_ridge_seldom_grows_extra_modes():
+    ridges = (np.outer(np.random.default_rng(seed).uniform(-1, 1, 3000), [1, seed / 12]) for seed in range(12))
+    assert sum(len(modes(rows, (-1.5, 1.5), seed)) > 1 for seed, rows in enumerate(ridges)) <= 2
