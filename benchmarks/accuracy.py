@@ -25,7 +25,7 @@ from dpviz.study.lab import Lab
 HERE = Path(__file__).parent
 PAGE = HERE.parent / "docs" / "accuracy.md"
 LIBRARIES = ("google", "diffprivlib", "dpm")
-FIRST_SEED = 70_000  # no recipe was developed on these seeds
+FIRST_SEED = 90_000  # no recipe was developed on these seeds
 NOISE = 1_000_000  # keeps the noise's seed apart from the data's
 
 Row = list[str]

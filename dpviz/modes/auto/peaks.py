@@ -13,6 +13,7 @@ from dpviz.modes.density import Density, along_axes, outer
 # Evidence is minus the log of a chance, less these bars. They are set so that flat, empty or one-bump data grows
 # a false mode in about one run in a hundred.
 _PRESENCE_BAR = 4.6
+_PLACES_ON_A_SLOPE = 10  # in one column, a long gentle tail can ripple at any of its heights
 _LEVEL_GROUND_POWER = 1.35
 _READ_EVERY = 0.6  # bandwidths: a smooth landscape needs no more points than that
 LEAST_DIP = 0.12  # of the peak's height; shallower ripples come from rounded values meeting the grid
@@ -80,7 +81,12 @@ def landscape(density: Density, bandwidth: Floats, *, flat_has_a_top: bool = Fal
     ripples = np.count_nonzero((presence > 0) & (dip < 1))
     # Shallow dips among such ripples may lie along a level ridge, which has no detours either.
     dip /= np.where(has_detours & (ripples > 0) & (rise < ground), 1.6, 1.0)
-    dip -= (_LEVEL_GROUND_POWER if has_detours else 2) * np.log(level_ground + 3 * ripples)
+    places = level_ground + 3 * ripples
+    dip -= (
+        _LEVEL_GROUND_POWER * np.log(places)
+        if has_detours
+        else 2 * np.log(places + _PLACES_ON_A_SLOPE * (rise < ground))
+    )
     evidence = np.minimum(presence, dip)
     evidence[rise <= LEAST_DIP * np.abs(top)] = -np.inf
     cells = np.arange(density.counts.size).reshape(density.counts.shape)[np.ix_(*read)].ravel()

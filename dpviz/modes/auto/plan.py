@@ -19,7 +19,7 @@ _CLIPS = (0.15, 0.2, 0.26, 0.33, 0.42, 0.53, 0.67, 0.85, 1.1)
 
 # Privacy noise over sampling noise, in variance, under which a second and a third step are affordable.
 _STEP_THRESHOLDS = (0.15, 0.01)
-_REFIT = 0.01  # of the sampling variance: another histogram gives each kernel a slightly different shape
+_REFIT = 0.03  # of the sampling variance: another histogram gives each kernel a slightly different shape
 
 
 @dataclass(frozen=True, eq=False)
