@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
+from dpviz.arrays import Floats
 from dpviz.data.dataset import Dataset
 from dpviz.data.dates import days_from_iso
 from dpviz.data.entry import MODES_AND_CLUSTERS, Entry
@@ -32,7 +33,9 @@ def _read(file: _File) -> Dataset:
     table = np.loadtxt(FOLDER / file.name, dtype=object, delimiter=",", ndmin=2, encoding="utf-8")
     columns, cells = tuple(table[0, : len(file.bounds)]), table[1:].T
     readers = [days_from_iso if name in file.date_columns else float for name in columns]
-    values = np.column_stack([list(map(read, column)) for read, column in zip(readers, cells, strict=False)])
+    values: Floats = np.column_stack(
+        [np.fromiter(map(read, column), np.float64) for read, column in zip(readers, cells, strict=False)]
+    )
     values.flags.writeable = False  # every caller shares this array
     names, classes = np.unique(cells[-1].astype(str), return_inverse=True) if len(cells) > len(columns) else ((), None)
     low, high = np.array(file.bounds, dtype=np.float64).T

@@ -24,7 +24,7 @@ def as_dataset(table: Table, title: str) -> Dataset:
 def _round_bounds(column: Floats, least_step: float) -> tuple[float, float]:
     """Round numbers a little beyond the rows, but for far strays such as 99999, which would flatten the picture."""
     column = np.clip(column, -1e300, 1e300)
-    low, high = np.quantile(column, [_STRAY_SHARE, 1 - _STRAY_SHARE], method="nearest")
+    low, high = map(float, np.quantile(column, [_STRAY_SHARE, 1 - _STRAY_SHARE], method="nearest"))
     reach = _STRAY_DISTANCE * (high - low) or np.inf
     near = column[(low - reach <= column) & (column <= high + reach)]
     low, high = float(near.min()), float(near.max())

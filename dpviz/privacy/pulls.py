@@ -107,4 +107,4 @@ def _mixed(mixing: Floats, vectors: Floats) -> Floats:
     matrix = np.rint(np.clip(mixing, -_MIXING_MOST, _MIXING_MOST) / _MIXING_STEP) * (_MIXING_STEP * _VECTOR_STEP)
     flat = np.clip(vectors, -1, 1, out=vectors).reshape(len(vectors), -1)
     flat /= _VECTOR_STEP
-    return (matrix @ np.rint(flat, out=flat)).reshape(vectors.shape)
+    return np.asarray(matrix @ np.rint(flat, out=flat)).reshape(vectors.shape)

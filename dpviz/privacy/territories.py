@@ -101,7 +101,7 @@ def n_cells(partition: AroundSites) -> int:
     if isinstance(partition, Shells):
         g, fits = k * (partition.edges.shape[1] + 1), len(partition.edges) == k
     else:
-        g, fits = int(partition.cells.max()) + 1, partition.cells.shape == (k,) and partition.cells.min() >= 0
+        g, fits = int(partition.cells.max()) + 1, partition.cells.shape == (k,) and int(partition.cells.min()) >= 0
     if not fits:  # refused here, or only a row at the faulty site would make it fail
         raise ValueError("Each site needs its own cell or edges.")
     return int(g * (g + 1) // 2 if isinstance(partition, Borders) else g)

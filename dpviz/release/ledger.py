@@ -106,7 +106,7 @@ class Ledger:
             is_on_disk = writing or (self.path.exists() and self.path.stat().st_size > 0)
             # Absolute, because SQLite gives some relative names a meaning of its own.
             where = self.path.absolute() if is_on_disk else ":memory:"
-            with closing(sqlite3.connect(where, _PATIENCE_SECONDS, isolation_level=None)) as db:
+            with closing(sqlite3.connect(where, timeout=_PATIENCE_SECONDS, isolation_level=None)) as db:
                 db.row_factory = sqlite3.Row
                 db.execute("PRAGMA synchronous = EXTRA")  # a charge must survive a power cut that follows it
                 db.execute("BEGIN IMMEDIATE")

@@ -56,7 +56,8 @@ def epsilon_bound(
 
     def lowest_rate(count: ArrayLike) -> Floats:
         count = np.asarray(count)
-        return np.where(count > 0, betaincinv(np.maximum(count, 1), runs - count + 1, (1 - confidence) / 2), 0.0)
+        limit = betaincinv(np.maximum(count, 1), runs - count + 1, (1 - confidence) / 2)
+        return np.asarray(np.where(count > 0, limit, 0.0))
 
     highest_false_rate = 1 - lowest_rate(runs - np.asarray(false_alarms))
     with np.errstate(divide="ignore"):

@@ -35,6 +35,8 @@ def test_a_newcomer_predicts_and_tries_every_lesson_in_order(page, server):
         expect(page.locator(".feedback")).to_have_text(f"{verdict} {question.explanation}")
         assert picture(page) != before
 
+        # The fold moves while the figure fills in, so a click before then can miss it.
+        expect(page.locator(".reading")).to_have_attribute("aria-busy", "false")
         expect(page.locator(".katex-display").first).to_be_hidden()
         page.get_by_text("Show the formula").click()
         expect(page.locator(".katex-display").first).to_be_visible()

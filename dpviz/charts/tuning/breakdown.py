@@ -44,7 +44,7 @@ def breakdown_exhibit(study: Breakdown, readings: Readings) -> ex.Exhibit:
     if not study.population:
         keys.append("<b>Smoothing bias and sampling need a known truth</b>, and these rows have none.")
     keys.append("Errors are arrows and can cancel, so the parts do not simply add up.")
-    if np.isnan([total, *parts.values()]).any():
+    if np.isnan(np.stack([total, *parts.values()])).any():
         return ex.Exhibit(traces, layout, "", keys)
     headline, finding = _findings(study, total, parts, None if present == "auto" else dial.nearest(present))
     return ex.Exhibit(traces, layout, headline, [finding, *keys])

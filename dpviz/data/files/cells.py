@@ -114,4 +114,4 @@ def look_like_values(texts: list[str]) -> Flags:
     """Which texts are a number or a date, under any convention."""
     cells = trimmed(pa.array(texts, pa.string()))
     readings = [numbers(cells, "point"), numbers(cells, "comma"), dates(cells, "dmy"), dates(cells, "mdy")]
-    return np.asarray(~np.isnan(readings).all(axis=0))
+    return np.asarray(~np.isnan(np.stack(readings)).all(axis=0))

@@ -82,7 +82,7 @@ class TextColumn:
         somehow = np.any(list(readable.values()), axis=0)
         for convention in self._left:
             if len(against := np.flatnonzero(somehow & ~readable[convention])):
-                self._objections.append(quoted(cells, rows, against[0]))
+                self._objections.append(quoted(cells, rows, int(against[0])))
                 self._left = [other for other in self._left if other != convention]
         if not self._left:
             raise self._question(f"{' and '.join(dict.fromkeys(self._objections))} are written in different ways")

@@ -70,7 +70,9 @@ def landscape(density: Density, bandwidth: Floats, *, flat_has_a_top: bool = Fal
     dip_variance = variance * np.where(ground > 0, 1.25 if has_detours else 1.8, 1.0)
 
     # Noise makes peaks on level ground and not on slopes, so what counts is how much ground is at about this height.
-    volumes = outer([np.bincount(*parts) for parts in zip(nearest_read, density.spacings, strict=True)])
+    volumes = outer(
+        [np.asarray(np.bincount(*parts), np.float64) for parts in zip(nearest_read, density.spacings, strict=True)]
+    )
     chances = np.append(0, np.cumsum((own_weight * volumes.ravel())[order]))
     level = ground + np.where(has_detours & (rise > ground), 0, rise / 2)
     band = np.searchsorted(heights[order], level + np.array([[-1.0], [1.0]]) * np.sqrt(variance))
