@@ -188,4 +188,4 @@ if __name__ == "__main__":
         table = "".join(f"| {' | '.join(row)} |\n" for row in (header, ["---"] * len(header), *rows))
         print(f"{name}\n\n{table}", flush=True)
         marked = re.compile(rf"(?<=<!-- {name} -->\n).*?(?=<!-- end -->)", re.DOTALL)
-        PAGE.write_text(marked.sub(table, PAGE.read_text(encoding="utf-8")), encoding="utf-8")
+        PAGE.write_text(marked.sub(table, PAGE.read_text(encoding="utf-8"), count=1), encoding="utf-8")

@@ -135,6 +135,8 @@ def _influence(squares: Floats, shares: Floats, masses: Floats, window: float, d
 def _clear_skews(contrast: Floats, residuals: Floats, variances: Floats) -> Floats:
     """A narrow and a wide kernel find the same point on a symmetric bump; the gap between them measures skew."""
     gap = contrast @ residuals
+    # Rounded values beat against the grid and leave large ragged residuals, which must not pass for skew.
+    variances = variances + np.maximum(residuals**2 - 4 * variances, 0)
     covariance = (contrast * variances) @ contrast.mT
     squared = np.einsum("kd,kde,ke->k", gap, np.linalg.pinv(covariance, hermitian=True), gap)
     d = gap.shape[1]
