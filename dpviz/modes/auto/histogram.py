@@ -26,7 +26,6 @@ _AS_GOOD_AS_EXACT = 4.0  # past this ε, chance in the rows limits the detail
 class Picture:
     density: Density
     cell: Floats  # (d,): the gap between knots within the focus
-    lattice: Floats | None  # (d,): what the rows were snapped to
     least_width: Floats  # (d,): a kernel narrower than this would take heaps on round numbers for modes
 
 
@@ -39,4 +38,4 @@ def buy_histogram(curator: Curator, focus: Focus, count: float, epsilon: float) 
     lattice = lattice_for(cell / 2.5, count)
     answer = curator.histogram(Histogram(HISTOGRAM, Pure(epsilon), Knots(knots, lattice)))
     density = Density(knots, answer.values, answer.noise_sd, cell)
-    return Picture(density, cell, lattice, SMOOTHING * heap_periods(curator, density, focus))
+    return Picture(density, cell, SMOOTHING * heap_periods(curator, density, focus))
