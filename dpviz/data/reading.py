@@ -69,8 +69,12 @@ def read_table(
     person_column: str | None = None,
     count_column: str | None = None,
     progress: Callable[[float], object] | None = None,
+    confirm: Callable[[tuple[str, ...]], object] | None = None,
 ) -> Table:
-    """Read the named columns. `progress` is told the share of the file read so far."""
+    """Read the named columns. `progress` is told the share of the file read so far.
+
+    Before any row of a strict read, `confirm` is told what will be assumed, if anything, and may raise to stop it.
+    """
     if not 1 <= len(columns) <= limits.MAX_COLUMNS:
         raise InputError(f"Choose from 1 to {limits.MAX_COLUMNS} columns.")
     if person_column is not None and count_column is not None:
@@ -84,14 +88,18 @@ def read_table(
             raise InputError("A column is chosen twice. Give each column one role.")
         builder = TableBuilder(sheet, measured, count, person, options, strict)
         _check_rows(sheet.n_rows or 0, most_rows)
+        if strict and confirm:
+            confirm(builder.assumptions())
         n_rows = 0
         for batch in sheet.batches(builder.positions):
             n_rows += len(batch.rows)
-            _check_rows(n_rows - 1, most_rows)  # the end of the last line counts as one more, blank, row
+            _check_rows(n_rows, most_rows)
             builder.add(batch)
             if progress:
                 progress(batch.progress)
-        return builder.table()
+        table = builder.table()
+    pa.default_memory_pool().release_unused()  # the fit's arrays come from another allocator
+    return table
 
 
 def _check_rows(n_rows: int, most_rows: int) -> None:

@@ -3,11 +3,14 @@ import subprocess
 import sys
 import zipfile
 
+import numpy as np
 import openpyxl
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 
 from dpviz import limits
-from dpviz.data.reading import ReadOptions, read_table
+from dpviz.data.reading import ReadOptions, numeric_columns, read_table
 from dpviz.errors import InputError
 
 # The cap is on top of what the imports mapped, which differs between machines.
@@ -48,6 +51,31 @@ def test_oversized_files_are_refused_under_a_cap_on_memory_and_time(tmp_path):
 
     causes = ["over the limit", "line is longer", "unpacks to more than", "spans more than"]
     assert [cause in line for cause, line in zip(causes, run.stdout.splitlines(), strict=True)] == [True] * 4
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="the memory cap needs Linux")
+def test_one_huge_text_repeated_is_cheap_under_a_cap_on_memory_and_time(tmp_path, workbook):
+    book, packed, categories, squeezed, prefixed = paths = [tmp_path / name for name in "abcde"]
+    with zipfile.ZipFile(io.BytesIO(workbook([["x"]]))) as small, zipfile.ZipFile(book, "w") as large:
+        rows = "".join(f'<row r="{r}"><c r="A{r}" t="s"><v>0</v></c></row>' for r in range(2, 100_000))
+        for name in set(small.namelist()) - {"xl/sharedStrings.xml"}:
+            large.writestr(name, small.read(name).replace(b"</sheetData>", rows.encode() + b"</sheetData>"))
+        large.writestr("xl/sharedStrings.xml", f"<sst><si><t>{'z' * 32_000}</t></si></sst>")
+    huge = pa.array(["1" * 10**6])
+    repeated = pa.table({"x": pa.DictionaryArray.from_arrays(np.zeros(100_000, np.int32), huge)})
+    pq.write_table(repeated, packed, store_schema=False, dictionary_pagesize_limit=10**7, write_statistics=False)
+    pq.write_table(repeated, categories, dictionary_pagesize_limit=10**7, write_statistics=False)
+    written_out = pa.table({"x": pa.chunked_array([huge] * 120)})
+    pq.write_table(written_out, squeezed, use_dictionary=False, compression="zstd")
+    pq.write_table(
+        written_out, prefixed, use_dictionary=False, column_encoding="DELTA_BYTE_ARRAY", data_page_size=2**30
+    )
+
+    run = subprocess.run([sys.executable, "-c", UNDER_A_CAP, *paths], capture_output=True, text=True, check=True)
+
+    causes = ["unpacks to more than", *["100,000 rows with no value"] * 2, *["holds long texts"] * 2]
+    assert [cause in line for cause, line in zip(causes, run.stdout.splitlines(), strict=True)] == [True] * 5
+    assert [numeric_columns(path) for path in paths[1:]] == [()] * 4
 
 
 @pytest.mark.parametrize(("field", "value"), [("file_size", 10), ("flag_bits", 1), ("compress_type", 77)])

@@ -1,17 +1,20 @@
 """For a release, no row changes how another is read, and no message depends on a row."""
 
 import io
+import itertools
 import warnings
 from collections import Counter
 from datetime import date
 
 import numpy as np
 import openpyxl
+import pyarrow as pa
 import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from dpviz.data.files import text as text_files
+from dpviz.data.files.cells import dates, numbers
 from dpviz.data.reading import CHOICES, OptionNeeded, ReadOptions, column_names, read_table
 from dpviz.errors import InputError
 
@@ -53,6 +56,7 @@ def assert_at_most_one_more_row(before, after):
 @example([], "cy,12/31/2024,1,", 0, None, b"\n")
 @example([], "cy,01/02/2024,1,\rdi,01/02/2024,2,", 0, None, b"\n")
 @example([], b"\xff\xfe\x81", 0, "cp932", b"\n")
+@example(["\ufeffann,01/02/2024,1,"], "cy,01/02/2024,1,,", 0, None, b"\n")
 @example([], "x" * 2_000_000, 1, None, b"\n")
 @example([], '"' + "x" * 200_000 + '",01/02/2024,1,', 1, None, b"\n")
 def test_one_added_line_changes_at_most_one_row(others, added, position, encoding, end):
@@ -81,9 +85,57 @@ def test_a_broken_utf_16_line_harms_no_other(added):
 def test_where_blocks_end_makes_no_difference(monkeypatch, end):
     source = end.join([HEADER, *GOOD, '"stray', *GOOD]).encode()
     whole = parsed(source)
-    monkeypatch.setattr(text_files, "_BLOCK_CHARACTERS", 5)
+    monkeypatch.setattr(text_files, "_PIECE_CHARACTERS", 5)
     assert parsed(source) == whole
     assert len(whole) == 6
+
+
+@pytest.mark.parametrize("first", ["a,1,", "a,1,,", "a,1", "", '"a",1,'])
+def test_the_first_row_of_a_block_does_not_decide_how_the_others_are_read(first):
+    rows = ["b,2,", "c,3,,", "d,4,, ", "e,5,,x", "f,6", "g,7,,,", f'h,8,"{"z" * 200_000}"']
+    source = "\n".join(["id,x,note", first, *rows]).encode()
+    assert [x for x in read_table(source, ["x"], strict=True).values.ravel() if x != 1] == [2, 3, 4, 7, 8]
+
+
+def test_a_byte_order_mark_in_an_id_is_kept_wherever_its_row_stands():
+    people = read_table("id,x\n\ufeffa,1\n\ufeffa,1\n".encode(), ["x"], strict=True, person_column="id").people
+    assert people[0] == people[1]
+
+
+def test_a_bad_cell_does_not_change_the_quick_reading_of_a_number():
+    odd = ["-inf", "-nan", "1e999", "1e-999", "0x1p3", "1_0", "1f", "1d3", "9007199254740993", "0." + "3" * 900]
+    texts = ["".join(signs) for n in (1, 2, 3, 4) for signs in itertools.product("1.e+-", repeat=n)] + odd
+    alone = np.array([numbers(pa.array([text]), "point")[0] for text in texts[::3] + odd])
+    together = numbers(pa.array([*texts[::3], *odd, "1 bad"]), "point")[:-1]
+    assert np.isfinite(alone).sum() > 5
+    np.testing.assert_array_equal(*(np.where(np.isfinite(read), read, np.nan) for read in (alone, together)))
+
+
+@pytest.mark.parametrize("zone", ["", "Z", "+05:30", "-08"])
+def test_an_impossible_date_does_not_change_the_quick_reading_of_others(zone):
+    moments = np.datetime64("1800-01-01", "us") + np.random.default_rng(0).integers(0, 399 * 365 * 864 * 10**8, 500)
+    texts = [f"{moment}"[: [16, 19, 21, 26][i % 4]] + zone for i, moment in enumerate(moments)]
+    quick, slow = (dates(pa.array(texts + more), "ymd")[:500] for more in ([], [f"2023-02-30 10:00{zone}"]))
+    assert quick.tolist() == slow.tolist()
+
+
+@pytest.mark.parametrize(
+    ("options", "assumed"),
+    [
+        ({}, ["'x' for numbers", '"1,625" is 1625']),
+        ({"number_columns": ("x",)}, ['"1,625" is 1625']),
+        ({"decimal": "comma"}, ["'x' for numbers"]),
+        ({"decimal": "point", "number_columns": ("x",)}, []),
+        ({"date_order": "dmy", "date_columns": ("x",)}, []),
+    ],
+)
+def test_what_is_assumed_is_told_before_any_row_whatever_the_rows(options, assumed):
+    for body in (b"", b'"1,625",2\n', b"2024-01-31,2\n"):
+        told = []
+        read_table(
+            b"x,y\n" + body, ["x"], ReadOptions(**options), strict=True, confirm=told.append, progress=told.append
+        )
+        assert all(words in sentence for words, sentence in zip(assumed, told[0], strict=True))
 
 
 @pytest.mark.parametrize(

@@ -30,6 +30,7 @@ SAVED_AS = {
     "no-break spaces in thousands": GERMAN.replace(".", "\xa0"),
     "thousands commas": CLEAN.replace("1234.5", '"1,234.5"').replace("22000", '"22,000"'),
     "currency": CLEAN.replace("1234.5", '"$1,234.50"').replace("310", "310 €"),
+    "currency in letters": CLEAN.replace("1234.5", "R$ 1234.5").replace("310", "310 EUR"),
     "percent": CLEAN.replace("0.5", "50%"),
     "exponents": CLEAN.replace("22000", "2.2E+04"),
     "a typographic minus": CLEAN.replace("-", "−"),
@@ -45,6 +46,8 @@ SAVED_AS = {
     "a padded title": "Survey 2024,,\n,,\n" + CLEAN,
     "a title over semicolons": "Survey, 2024\n" + GERMAN,
     "export details": "Exported,2024-05-01\nBy,Ann\n" + CLEAN,
+    "comments with commas": "# Survey\n# by Ann, Bo, Cy, Di\n" + CLEAN,
+    "apostrophes and quotes in a name": GERMAN.replace("name", '"is \'a\', \'b\', or ""c"", a name"'),
     "a separator line": "sep=;\n" + GERMAN,
     "group names": "Who,Measures,\n" + CLEAN,
     "units": f"{HEADER}\ntext,m,EUR\n{BODY}",
@@ -56,6 +59,10 @@ SAVED_AS = {
     "spaces after commas": CLEAN.replace(",", ", "),
     "all quoted": '"' + CLEAN.rstrip().replace(",", '","').replace("\n", '"\n"') + '"',
     "a trailing delimiter": CLEAN.replace("\n", ",\n"),
+    "a trailing delimiter in rows only": f"{HEADER}\n" + BODY.replace("\n", ",\n"),
+    "a trailing delimiter in the header only": f"{HEADER},\n{BODY}",
+    "a trailing delimiter in one row": CLEAN.replace("22000", "22000,,"),
+    "spaces around quotes": CLEAN.replace("Ann,-1.625", ' "Lee, Ann" , "-1.625" '),
     "an unnamed first column": CLEAN.replace("name", ""),
     "a line break in a cell": CLEAN.replace("Ann", '"Ann\n1,2,3\nLee"'),
     "a line break in a name": CLEAN.replace("name", '"first\nname"'),
@@ -81,7 +88,7 @@ def test_a_file_saved_another_way_gives_the_same_values(way):
 
 @pytest.mark.parametrize("way", ["decimal commas", "a line break in a cell", "all quoted"])
 def test_rows_that_straddle_blocks_are_read_once(way, monkeypatch):
-    monkeypatch.setattr(text_files, "_BLOCK_CHARACTERS", 7)
+    monkeypatch.setattr(text_files, "_PIECE_CHARACTERS", 7)
     header, body = SAVED_AS[way].split("\n", 1)
     assert read(f"{header}\n" + (body.rstrip() + "\n") * 40).values.tolist() == VALUES * 40
 
@@ -133,12 +140,28 @@ def test_a_stated_convention_settles_ambiguous_cells():
     assert date_text(column("01/02/2024", date_order="mdy")[0]) == "2024-01-02 00:00:00"
 
 
+def test_a_comma_taken_for_a_thousands_separator_is_reported():
+    table = read('id,x,y\na,"1,625",1.625\n', ["x", "y"])
+    assert table.values.tolist() == [[1625, 1.625]]
+    assert [note[:45] for note in table.notes] == ["Took the comma in '1,625' (row 2) of 'x' for "]
+    assert read('id,x\na,"1,625"\n', ["x"], decimal="point").notes == ()
+
+
+def test_serial_numbers_in_a_date_column_are_named_as_the_cause():
+    with pytest.raises(InputError, match="serial number"):
+        column("45322", date_columns=("v",))
+
+
+def test_a_name_typed_in_an_ascii_locale_is_found():
+    assert read(CLEAN, ["Größe".encode().decode("ascii", "surrogateescape")]).columns == ("Größe",)
+
+
 def test_a_neighbouring_column_settles_the_decimal_mark():
     assert read("x;y\n1.234;2,5\n", ["x", "y"]).values.tolist() == [[1234, 2.5]]
 
 
 def test_a_late_cell_in_the_other_convention_is_noticed(monkeypatch):
-    monkeypatch.setattr(text_files, "_BLOCK_CHARACTERS", 400)
+    monkeypatch.setattr(text_files, "_PIECE_CHARACTERS", 100)
     assert column(*["1"] * 500, "2,5")[-1] == 2.5
     with pytest.raises(OptionNeeded, match="row 502"):
         column(*["1.5"] * 500, "2,5")
@@ -151,6 +174,8 @@ def test_a_late_cell_in_the_other_convention_is_noticed(monkeypatch):
             (cell, "2024-01-31 00:00:00")
             for cell in ["2024-01-31", "31/01/2024", "1/31/2024", "31.01.2024", "2024/01/31", "1/31/24", "31 Jan 2024"]
         ],
+        ("31JAN2024", "2024-01-31 00:00:00"),
+        ("Wednesday, January 31, 2024", "2024-01-31 00:00:00"),
         ("31-Jan-24", "2024-01-31 00:00:00"),
         ("January 31st, 2024", "2024-01-31 00:00:00"),
         ("1/31/2024 12:30 AM", "2024-01-31 00:30:00"),
@@ -177,6 +202,8 @@ def test_an_impossible_date_is_left_out():
         (CLEAN.replace("income", "pay"), "no column 'income'; the header has 'name', 'Größe', 'pay'"),
         (CLEAN.replace("name,", "INCOME,").replace("income", "Income"), "letter case"),
         (CLEAN.replace("22000", "22,000"), "Row 3 has more cells"),
+        (f"{HEADER}\n" + BODY.replace("\n", ",\n").replace("310,", "3,10"), "Row 4 has more cells"),
+        (CLEAN.replace("name", "name|alias"), "state the delimiter"),
         (CLEAN.replace("Ann", '"Ann'), "quote in row 3"),
         ("Größe,income\ntall,1\n", r"'Größe' is not a number: 'tall' \(row 2\)"),
         (b"\x1f\x8b\x08\x00", "gzip"),

@@ -3,9 +3,11 @@
 from datetime import date, datetime, time, timedelta
 from decimal import Decimal
 
+import numpy as np
 import pyarrow as pa
 import pytest
 
+from dpviz.data.files import parquet as parquet_files
 from dpviz.data.reading import OptionNeeded, ReadOptions, column_names, numeric_columns, read_table
 from dpviz.errors import InputError
 
@@ -89,3 +91,18 @@ def test_a_parquet_column_of_lists_is_refused_and_not_offered(parquet):
 def test_parquet_ids_keep_people_apart(parquet, strict, ids):
     first, second, third = read_table(parquet(x=[1, 2, 3, 4], id=ids), ["x"], strict=strict, person_column="id").people
     assert first == third != second
+
+
+@pytest.mark.parametrize("kind", [pa.int32(), pa.uint64(), pa.float64(), pa.decimal128(20), pa.string()], ids=str)
+def test_ids_are_numbered_alike_across_batches(parquet, monkeypatch, kind):
+    monkeypatch.setattr(parquet_files, "BATCH_CELLS", 500)
+    ids = np.random.default_rng(0).integers(0, 700, 2000)
+    source = parquet(x=ids, id=pa.array(ids).cast(kind))
+    people = read_table(source, ["x"], strict=True, person_column="id").people
+    assert len(set(zip(ids, people, strict=True))) == len(set(ids)) == len(set(people))
+
+
+@pytest.mark.parametrize("others", [["a", "b"], ["a", "b" * 10_000]])
+def test_a_long_parquet_cell_has_no_value_and_harms_no_other(parquet, others):
+    source = parquet(x=[1, 2, 3, 4], id=["c" * 256, "d" * 257, *others])
+    assert read_table(source, ["x"], strict=True, person_column="id").values[:2].tolist() == [[1], [3]]

@@ -8,16 +8,24 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from dpviz.arrays import Flags, Floats
-from dpviz.data.dates import days_from_iso
+from dpviz.data.dates import SECONDS_A_DAY, days_from_iso
 
 _MISSING = r"(?i)^(|[-–—.?]+|n[/.]?a\.?|nan|nat|null|none|nil|missing|\\n|<na>|#[^\d\s]+|#\S+!)$"  # #1001 is an id
-_SIGNS = r"[$€£¥₹]|\\x80|\\xa3"  # with € and £ as they look when Windows bytes are read as UTF-8
+# The last two are € and £ as they look when Windows bytes are read as UTF-8.
+_SIGNS = r"[A-Z]{0,2}\$|[€£¥₹]|USD|EUR|GBP|CHF|kr\.?|zł|\\x80|\\xa3"
 _MARKS = {"point": (r"\.", ","), "comma": (",", r"\.")}  # the decimal mark, then its thousands separator
+_SWAP_MARKS = bytes.maketrans(b",.", b".,")
+_TRIAL_CELLS = 1000
 
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _FIELD = r"(\d{1,4}|[a-z]{3,9})(?:st|nd|rd|th)?"
 _CLOCK = r"(?:[ t,]+(\d{1,2}):(\d\d(?::\d\d(?:\.\d+)?)?) ?(am|pm)?(?: ?(?:utc|gmt))?)?"
-_DATE = re.compile(r"[-/., ]{1,2}".join([_FIELD] * 3) + _CLOCK, re.ASCII)
+_WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]{0,6},? )?"
+_GAP = r"(?:[-/., ]{1,2}|(?<=\d)(?=[a-z]{3}\d)|(?<=\d[a-z]{3})(?=\d))"  # none in 31JAN2024
+_DATE = re.compile(_WEEKDAY + _GAP.join([_FIELD] * 3) + _CLOCK, re.ASCII)
+# The years whose microseconds a float holds exactly.
+_ISO_MOMENT = r"^(1[89]|2[01])\d\d-\d\d-\d\d[ T]([01]\d|2[0-3]):[0-5]\d(:[0-5]\d(\.\d{1,6})?)?"
+_ISO_MOMENTS = {f"{_ISO_MOMENT}$": None, rf"{_ISO_MOMENT}(Z|[-+][01]\d(:[0-5]\d)?)$": "UTC"}
 
 
 def matches(cells: pa.Array, pattern: str) -> Flags:
@@ -53,11 +61,22 @@ def numbers_preferring(cells: pa.Array, decimal: str) -> Floats:
 
 
 def _plain_numbers(cells: pa.Array, decimal: str) -> Floats:
-    mark = _MARKS[decimal][0]
-    plain = matches(cells, rf"^[-+]?(\d+({mark}\d*)?|{mark}\d+)([eE][-+]?\d+)?$")
-    digits = cells if plain.all() else cells.filter(plain)
+    if decimal == "comma" and len(cells):
+        nulls, offsets, text = cells.buffers()
+        swapped = pa.py_buffer(text.to_pybytes().translate(_SWAP_MARKS))
+        cells = pa.StringArray.from_buffers(len(cells), offsets, swapped, nulls, offset=cells.offset)
+    # The cast takes the same finite numbers as the pattern, several times faster, but only if it can take them all.
+    plain = pc.and_(pc.greater(cells, "+"), pc.less(cells, ":")).fill_null(False).to_numpy(zero_copy_only=False)
+    try:
+        _cast(cells[:_TRIAL_CELLS], plain[:_TRIAL_CELLS])  # a cast that fails on many cells is slow
+        return _cast(cells, plain)
+    except pa.ArrowInvalid:
+        return _cast(cells, matches(cells, r"^[-+]?(\d+(\.\d*)?|\.\d+)([eE][-+]?\d+)?$"))
+
+
+def _cast(cells: pa.Array, chosen: Flags) -> Floats:
     values = np.full(len(cells), np.nan)
-    values[plain] = pc.cast(digits if decimal == "point" else pc.replace_substring(digits, ",", "."), pa.float64())
+    values[chosen] = pc.cast(cells if chosen.all() else cells.filter(chosen), pa.float64())
     return values
 
 
@@ -81,9 +100,17 @@ def _formatted_numbers(cells: pa.Array, decimal: str) -> Floats:
 
 def dates(cells: pa.Array, order: str) -> Floats:
     """Days since 1970, or NaN. `order` matters only where a cell could be read in more than one way."""
-    distinct = cells.dictionary_encode()
-    days = np.array([_date(text, order) for text in distinct.dictionary.to_pylist()], dtype=np.float64)
-    return days[np.asarray(distinct.indices, dtype=np.int64)]
+    days = np.full(len(cells), np.nan)
+    for pattern, zone in _ISO_MOMENTS.items():
+        if (iso := matches(cells, pattern)).any():
+            with suppress(pa.ArrowInvalid):  # 30 February: the slow way below gives the others the same days
+                ticks = cells.filter(iso).cast(pa.timestamp("us", zone)).view(pa.int64())
+                days[iso] = np.asarray(ticks) / 10**6 / SECONDS_A_DAY
+    rest = np.isnan(days)
+    distinct = cells.filter(rest).dictionary_encode()
+    read = np.array([_date(text, order) for text in distinct.dictionary.to_pylist()], dtype=np.float64)
+    days[rest] = read[np.asarray(distinct.indices, dtype=np.int64)]
+    return days
 
 
 def _date(text: str, order: str) -> float:

@@ -46,6 +46,7 @@ class TextColumn:
         self._conventions = [stated] if stated else list(CHOICES[notation.option])
         self._left = self._conventions
         self._objections: list[str] = []
+        self.guessed_comma: str | None = None  # a cell like "1,625" that the column's own cells left in doubt
 
     @property
     def settled(self) -> str | None:
@@ -75,6 +76,8 @@ class TextColumn:
         if likely not in self._left:
             raise self._question(f"{quoted(cells, rows, doubtful[0])} can be read in more than one way")
         self._left = [str(likely)]
+        if likely == "point" and "," in cells[doubtful[0]].as_py():
+            self.guessed_comma = quoted(cells, rows, doubtful[0])
         return self.notation.parse(cells, self._left[0])
 
     def _rule_out(self, cells: pa.Array, rows: Ints) -> None:

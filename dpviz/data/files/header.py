@@ -48,7 +48,12 @@ def _likeliest_header(top: list[list[str]]) -> int:
             "if these are the names, state their row.",
             "header_row",
         )
-    return max(worded, key=lambda i: (min(_filled(top[i]), width), any(map(_filled, top[i + 1 : i + 2])), -i))
+
+    def likelihood(index: int) -> tuple[int, bool, bool, int]:
+        is_comment = re.match(r"#\s*\S", top[index][0]) is not None
+        return min(_filled(top[index]), width), not is_comment, any(map(_filled, top[index + 1 : index + 2])), -index
+
+    return max(worded, key=likelihood)
 
 
 def _filled(row: list[str]) -> int:
@@ -72,7 +77,7 @@ def checked_names(cells: Sequence[str], strict: bool) -> tuple[str, ...]:
 
 def position_of(wanted: str, names: tuple[str, ...], other_sheets: tuple[str, ...] = ()) -> int:
     """An exact match, or else the only one that differs in letter case or spacing."""
-    wanted = _tidy(wanted)
+    wanted = _tidy(wanted.encode(errors="surrogateescape").decode(errors="replace"))  # as typed in an ASCII locale
     if wanted and wanted in names:
         return names.index(wanted)
     close = [name for name in names if name and name.casefold() == wanted.casefold()]
@@ -84,6 +89,8 @@ def position_of(wanted: str, names: tuple[str, ...], other_sheets: tuple[str, ..
     problem = f"There is no column {wanted!r}; the header has {listed(known)}."
     if other_sheets:
         raise OptionNeeded(f"{problem} If it is on another sheet ({listed(other_sheets)}), state which.", "sheet")
+    if any(wanted.casefold() in map(str.strip, re.split("[,;|]", name.casefold())) for name in known):
+        raise OptionNeeded(f"{problem} If these names are run together, state the delimiter.", "delimiter")
     if not wanted.isascii() and not "".join(known).isascii():
         raise OptionNeeded(f"{problem} If these names look garbled, state the file's encoding.", "encoding")
     raise OptionNeeded(f"{problem} If the names are in another row, state which.", "header_row")

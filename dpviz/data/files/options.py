@@ -46,7 +46,7 @@ class ReadOptions:
     header_row: int | None = None  # counted from 1
     sheet: str | None = None
     date_columns: tuple[str, ...] = ()
-    number_columns: tuple[str, ...] = ()  # needed only when strict, for a name that suggests dates
+    number_columns: tuple[str, ...] = ()  # needed only when strict, which cannot look
 
     def __post_init__(self) -> None:
         for option, choices in CHOICES.items():

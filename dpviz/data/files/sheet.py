@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from dpviz.arrays import Flags, Ints
 
-Kind = Literal["text", "number", "date", "other"]
+Kind = Literal["text", "number", "date", "long text", "other"]
 
 BATCH_CELLS = 2**19
 

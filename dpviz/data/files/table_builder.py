@@ -5,16 +5,17 @@ from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from dpviz.arrays import Flags, Floats, Ints
 from dpviz.data.files.cells import matches, missing, trimmed
 from dpviz.data.files.column import DATES, NUMBERS, NUMBERS_WITH_IMPLIED_MARK, TextColumn, quoted, readable_counts
-from dpviz.data.files.header import position_of, suggests_dates
+from dpviz.data.files.header import listed, position_of, suggests_dates
 from dpviz.data.files.options import OptionNeeded, ReadOptions
 from dpviz.data.files.parquet import typed_values
+from dpviz.data.files.people import People
 from dpviz.data.files.sheet import Batch, Sheet
 from dpviz.errors import InputError
+from dpviz.limits import MAX_PARQUET_CELL_BYTES
 
 _TOTALS = r"(?i)^(grand |sub-?)?(totals?|totale?|sum|summe|gesamt|gesamtergebnis|totaal):?$"
 
@@ -26,7 +27,7 @@ class Table:
     date_columns: tuple[str, ...] = ()  # in days since 1970
     people: Ints | None = None  # (n,): equal for rows with the same id
     counts: Floats | None = None  # (n,)
-    notes: tuple[str, ...] = ()  # which rows were left out, and why; never any when strict
+    notes: tuple[str, ...] = ()  # rows left out and guesses made; never any when strict
 
 
 class TableBuilder:
@@ -53,7 +54,7 @@ class TableBuilder:
         self._text = {p: self._stated_column(p) for p in texts if strict or p in self._dates}
         # A bytearray grows in place, where joining the batches would need the memory twice.
         self._values, self._counts = bytearray(), bytearray()
-        self._ids: list[pa.Array] = []
+        self._people = People()
         self._left_out: Counter[str] = Counter()
         self._examples: dict[str, str] = {}
 
@@ -62,8 +63,24 @@ class TableBuilder:
             name, kind = self._sheet.names[position], self._sheet.kind(position)
             if kind == "other":
                 raise InputError(f"Column {name!r} is stored as neither numbers, dates nor text.")
+            if kind == "long text":
+                raise InputError(
+                    f"Column {name!r} holds long texts, not numbers, dates or ids: "
+                    f"the limit for a cell is {MAX_PARQUET_CELL_BYTES} bytes."
+                )
             if kind == "number" and position in self._dates:
                 raise InputError(f"Column {name!r} is stored as numbers, not dates.")
+
+    def assumptions(self) -> tuple[str, ...]:
+        """What a strict read takes for granted, because neither the header nor an option settles it."""
+        numbers = {p: column for p, column in self._text.items() if column.notation is not DATES}
+        undeclared = [column.name for p, column in numbers.items() if p not in self._numbers]
+        told = []
+        if undeclared:
+            told.append(f"Taking {listed(undeclared)} for numbers, so any dates there count for nothing.")
+        if any(column.notation is NUMBERS_WITH_IMPLIED_MARK for column in numbers.values()):
+            told.append('Taking the decimal mark for a point, so the text "1,625" is 1625, not 1.625.')
+        return tuple(told)
 
     def _stated_column(self, position: int) -> TextColumn:
         name = self._sheet.names[position]
@@ -107,7 +124,7 @@ class TableBuilder:
         if self._count is not None:
             self._counts += values[self._count][rows].tobytes()
         if self._person is not None:
-            self._ids.append(cells[self._person].filter(kept))
+            self._people.add(cells[self._person].filter(kept))
 
     def _read(self, cells: dict[int, pa.Array], rows: Ints) -> dict[int, Floats]:
         for position in self._numeric:
@@ -155,6 +172,8 @@ class TableBuilder:
             if len(unread := here[~empty]):
                 kind = "date" if position in self._dates else "count" if position == self._count else "number"
                 example = quoted(cells[position].cast(pa.string()), batch.rows, unread[0])
+                if kind == "date" and matches(cells[position].take(unread[:1]), r"^\d{5}([.,]\d+)?$")[0]:
+                    example += ". If that is a spreadsheet's serial number, format the cells as dates"
                 self._tally(f"where {name!r} is not a {kind}", batch.rows[unread], example)
 
     def _tally(self, reason: str, rows: Ints, example: str | None = None) -> None:
@@ -169,6 +188,12 @@ class TableBuilder:
             f"{':' if count == 1 else ', such as'} {self._examples[reason]}."
             for reason, count in self._left_out.items()
         )
+        notes += tuple(
+            f"Took the comma in {column.guessed_comma} of {column.name!r} for a thousands separator. "
+            "If it is a decimal mark, state that."
+            for column in self._text.values()
+            if column.guessed_comma
+        )
         if not self._values and not self._strict:
             raise InputError(" ".join(["The file has no usable rows below its header.", *notes]))
         is_date = [p in self._dates or self._sheet.kind(p) == "date" for p in self._measured]
@@ -176,13 +201,7 @@ class TableBuilder:
             columns=tuple(names[position] for position in self._measured),
             values=np.frombuffer(self._values).reshape(-1, len(self._measured)),
             date_columns=tuple(names[p] for p, dated in zip(self._measured, is_date, strict=True) if dated),
-            people=None if self._person is None else _numbered(self._ids),
+            people=None if self._person is None else self._people.numbers(),
             counts=None if self._count is None else np.frombuffer(self._counts),
             notes=notes,
         )
-
-
-def _numbered(ids: list[pa.Array]) -> Ints:
-    if not sum(map(len, ids)):
-        return np.empty(0, dtype=np.int64)
-    return np.asarray(pc.rank(pa.chunked_array(ids), tiebreaker="dense")).view(np.int64)

@@ -8,16 +8,12 @@ from itertools import chain, islice
 from typing import BinaryIO
 
 import charset_normalizer
-import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
 from charset_normalizer.utils import identify_sig_or_bom
 
-from dpviz.arrays import Ints
-from dpviz.data.files.cells import matches
 from dpviz.data.files.header import checked_names, find_header
 from dpviz.data.files.options import OptionNeeded, ReadOptions
-from dpviz.data.files.sheet import BATCH_CELLS, Batch, Sheet
+from dpviz.data.files.records import Records
+from dpviz.data.files.sheet import Batch, Sheet
 from dpviz.errors import InputError
 from dpviz.limits import MAX_HEADER_ROW, MAX_LINE_CHARACTERS
 
@@ -25,8 +21,8 @@ _DELIMITERS = {"tab": "\t", "semicolon": ";", "pipe": "|", "comma": ","}  # the 
 _NO_DELIMITER = "\x1f"
 _DETECTED_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252"]  # more make it misread Western names
 _SAMPLE_BYTES = 2**16
-_BLOCK_CHARACTERS = 2**22
-_RECORDS = pa.list_(pa.string())
+_PIECE_CHARACTERS = MAX_LINE_CHARACTERS  # no longer, so that only a piece's first line can be too long
+_PIECES_A_BLOCK = 4
 _TOO_LONG = f"A line is longer than {MAX_LINE_CHARACTERS:,} characters, so this is not a table that dpviz can read."
 
 
@@ -64,7 +60,12 @@ class TextSheet(Sheet):
         return line.count('"') % 2 == 1 and self._loose_cells(line)[-1].endswith("\n")
 
     def _delimiter_of(self, line: str) -> str:
-        return self._stated or next(iter(_delimiters_in(line)), _NO_DELIMITER)
+        sniffer = csv.Sniffer()
+        sniffer.preferred = list(_DELIMITERS.values())
+        try:
+            return self._stated or sniffer.sniff(_outside_quotes(line), "".join(sniffer.preferred)).delimiter
+        except csv.Error:
+            return _NO_DELIMITER
 
     def _loose_cells(self, line: str) -> list[str]:
         try:
@@ -79,94 +80,42 @@ class TextSheet(Sheet):
             )
         if self._ends_inside_quotes(header):
             raise InputError("A quote in the header does not close on its line. Put all column names on one line.")
-        if self._strict and not self._stated and len(_delimiters_in(header)) > 1:
+        if self._strict and not self._stated and len(set(_outside_quotes(header)) & set(_DELIMITERS.values())) > 1:
             raise OptionNeeded("The header has more than one possible delimiter. State the delimiter.", "delimiter")
 
     def batches(self, positions: list[int]) -> Iterator[Batch]:
-        for records, rows in self._records():
-            lengths = np.asarray(pc.list_value_length(records))
-            starts, cells = np.cumsum(lengths) - lengths, records.flatten()
-            misshapen = lengths > len(self.names)
-            surplus = pc.list_slice(records.filter(misshapen), len(self.names))
-            misshapen[misshapen.copy()] = matches(pc.binary_join(surplus, ""), r"\S")
-            if self._strict:
-                misshapen |= lengths <= max(position for position, name in enumerate(self.names) if name)
-            columns = [cells.take(pa.array(starts + position, mask=lengths <= position)) for position in positions]
-            yield Batch(columns, rows, self._file.tell() / self._size, misshapen)
-
-    def _records(self) -> Iterator[tuple[pa.Array, Ints]]:
-        row, blocks = self._first_row, self._blocks()
-        for block in blocks:
-            lines = self._lines(block)
-            tricky = self._needing_a_parser(lines) if '"' in block else None
-            if tricky is not None and len(tricky) and not self._strict:
-                yield from self._records_across_lines(chain([block], blocks), row)
-                return
-            yield self._record_per_line(lines, tricky), row + np.arange(len(lines))
-            row += len(lines)
+        records = Records(self.names, positions, self._delimiter, self._strict, lambda: self._file.tell() / self._size)
+        return records.batches(self._blocks(), self._first_row)
 
     def _blocks(self) -> Iterator[str]:
-        """Whole lines, without the last one's line end."""
-        rest = self._unread
-        while text := self._stream.read(_BLOCK_CHARACTERS):
-            block, end, rest = (rest + text).rpartition(self._line_end)
-            rest = rest[: MAX_LINE_CHARACTERS + 1]  # still too long, but no longer able to fill the memory
-            if end:
-                yield block
-        yield rest
+        pieces = chain([self._unread], self._pieces())
+        while some := list(islice(pieces, _PIECES_A_BLOCK)):
+            if block := "".join(some):
+                # Only the header's own line end ends a line, or one person's line could become two rows.
+                yield block.replace("\r" if self._line_end == "\n" else "\n", " ").replace(self._line_end, "\n")
 
-    def _lines(self, block: str) -> pa.Array:
-        lines = pc.split_pattern(pa.array([block], pa.string()), self._line_end).flatten()
-        too_long = np.asarray(pc.utf8_length(lines)) > MAX_LINE_CHARACTERS
-        if too_long.any() and not self._strict:
+    def _pieces(self) -> Iterator[str]:
+        """Whole lines with their ends, but for the file's last."""
+        rest = ""
+        while text := self._stream.read(_PIECE_CHARACTERS):
+            first, last = text.find(self._line_end), text.rfind(self._line_end)
+            if first < 0:
+                rest = (rest + text)[: MAX_LINE_CHARACTERS + 1]  # still too long, but unable to fill the memory
+                self._unless_too_long(rest)
+            else:
+                yield self._unless_too_long(rest + text[:first]) + text[first : last + 1]
+                rest = text[last + 1 :]
+        yield self._unless_too_long(rest)
+
+    def _unless_too_long(self, line: str) -> str:
+        if len(line) > MAX_LINE_CHARACTERS and not self._strict:
             raise InputError(_TOO_LONG)
-        return pc.if_else(too_long, "", lines) if too_long.any() else lines
-
-    def _needing_a_parser(self, lines: pa.Array) -> Ints:
-        """The lines whose quotes do more than wrap plain cells. The others split many times faster."""
-        delimiter = f"\\x{ord(self._delimiter):02x}"
-        cell = f'( *"[^"{delimiter}]*"|[^"{delimiter}]*)'
-        return np.flatnonzero(~matches(lines, f"^{cell}({delimiter}{cell})*\r?$"))
-
-    def _record_per_line(self, lines: pa.Array, tricky: Ints | None) -> pa.Array:
-        """`tricky` is None where no line has a quote."""
-        if tricky is None:
-            return pc.split_pattern(lines, self._delimiter)
-        records = pc.split_pattern(pc.replace_substring(lines, '"', ""), self._delimiter)
-        parsed = pa.array([self._cells_or_none(line) for line in lines.take(tricky).to_pylist()], _RECORDS)
-        order = np.arange(len(lines))
-        order[tricky] = len(lines) + np.arange(len(tricky))
-        return pa.concat_arrays([records, parsed]).take(order)
-
-    def _cells_or_none(self, line: str) -> list[str]:
-        if line.count('"') % 2:  # a stray quote, or a piece of a record that spans lines
-            return []
-        try:
-            return next(csv.reader([line], delimiter=self._delimiter, skipinitialspace=True, strict=True))
-        except csv.Error:
-            return []
-
-    def _records_across_lines(self, blocks: Iterator[str], first_row: int) -> Iterator[tuple[pa.Array, Ints]]:
-        lines = chain.from_iterable(io.StringIO(block + "\n") for block in blocks)
-        reader = csv.reader(lines, delimiter=self._delimiter, skipinitialspace=True, strict=True)
-        row = first_row
-        while True:
-            records, rows = [], []
-            try:
-                for record in islice(reader, BATCH_CELLS // len(self.names)):
-                    records.append(record)
-                    rows.append(row)
-                    row = first_row + reader.line_num
-            except csv.Error:
-                raise InputError(f"A quote in row {row} does not close at the end of its cell. Remove it.") from None
-            if not records:
-                return
-            yield pa.array(records, _RECORDS), np.array(rows)
+        return line if len(line) <= MAX_LINE_CHARACTERS else ""
 
 
-def _delimiters_in(line: str) -> list[str]:
-    outside_quotes = re.sub(r'"[^"]*"', "", line)
-    return [delimiter for delimiter in _DELIMITERS.values() if delimiter in outside_quotes]
+def _outside_quotes(line: str) -> str:
+    """Quotes and apostrophes mislead the sniffer, and its time grows with the cube of their number."""
+    return re.sub(r""" "[^"]*" | ["'] """, "", line, flags=re.VERBOSE)
 
 
 def _encoding(file: BinaryIO, options: ReadOptions, strict: bool) -> str:

@@ -9,12 +9,13 @@ from itertools import islice
 from math import isfinite
 from pathlib import Path
 from threading import Lock
-from typing import BinaryIO
+from typing import IO, BinaryIO
 
 import numpy as np
 import pyarrow as pa
 from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
+from dpviz.arrays import Ints
 from dpviz.data.files.header import checked_names, find_header, listed
 from dpviz.data.files.options import OptionNeeded, ReadOptions
 from dpviz.data.files.sheet import BATCH_CELLS, Batch, Sheet
@@ -22,7 +23,11 @@ from dpviz.errors import InputError
 from dpviz.limits import MAX_WORKBOOK_BYTES, MAX_WORKBOOK_CELLS
 
 _FILLED_CELL = re.compile(rb' r="([A-Z]{1,3})(\d{1,10})"[^>/]*>')
+_SHARED_STRING = re.compile(rb"<(?:\w{1,20}:)?si[\s/>]")
+_STRING_CELL = re.compile(rb"""t=["']s["'][^<>]{0,200}>\s*<(?:\w+:)?v>(\d{1,10})""")
+_SHORT_TEXT_BYTES = 64  # repeating these takes about as much memory as the cells that refer to them
 _SCAN_BYTES = 2**22
+_TOO_LARGE = f"The workbook unpacks to more than {MAX_WORKBOOK_BYTES // 10**6} MB. Save the table as CSV or Parquet."
 _STDERR_LOCK = Lock()
 
 
@@ -92,26 +97,41 @@ def _text(cell: object) -> str:
 
 
 def _check_size(file: BinaryIO) -> None:
-    """Refuse before the parser allocates: it holds every cell up to the last row and column in use."""
+    """Refuse before the parser allocates: it holds every cell up to the last in use, each with its own text."""
     with zipfile.ZipFile(file) as archive:
         if "xl/workbook.xml" not in archive.namelist():
             raise InputError("This is an archive or a spreadsheet other than xlsx. Save the table as xlsx or CSV.")
         if sum(member.file_size for member in archive.infolist()) > MAX_WORKBOOK_BYTES:
-            raise InputError(
-                f"The workbook unpacks to more than {MAX_WORKBOOK_BYTES // 10**6} MB. Save the table as CSV or Parquet."
-            )
+            raise InputError(_TOO_LARGE)
+        strings = _shared_string_bytes(archive)
         for member in archive.infolist():
-            last_row = last_column = 0
             with archive.open(member) as part:
-                while chunk := part.read(_SCAN_BYTES):
-                    if found := _FILLED_CELL.findall(chunk):
-                        last_column = max(last_column, *map(_column_number, {letters for letters, _ in found}))
-                        last_row = max(last_row, max(int(row) for _, row in found))
-            if last_row * last_column > MAX_WORKBOOK_CELLS:
-                raise InputError(
-                    f"A sheet spans more than {MAX_WORKBOOK_CELLS:,} cells. "
-                    "Delete any stray cells far from the table, or save the table as CSV or Parquet."
-                )
+                _check_part(part, strings)
+
+
+def _shared_string_bytes(archive: zipfile.ZipFile) -> Ints:
+    """The size of each text that cells may refer to, markup included, and then 0 for a reference past the end."""
+    xml = b"".join(archive.read(name) for name in archive.namelist() if name.lower().endswith("sharedstrings.xml"))
+    starts = np.fromiter((match.start() for match in _SHARED_STRING.finditer(xml)), np.int64)
+    return np.diff(starts, append=[len(xml), len(xml)]) if len(starts) else np.zeros(1, np.int64)
+
+
+def _check_part(part: IO[bytes], strings: Ints) -> None:
+    last_row = last_column = text_bytes = 0
+    has_long_text = strings.max() > _SHORT_TEXT_BYTES
+    while chunk := part.read(_SCAN_BYTES):
+        if found := _FILLED_CELL.findall(chunk):
+            last_column = max(last_column, *map(_column_number, {letters for letters, _ in found}))
+            last_row = max(last_row, max(int(row) for _, row in found))
+        if last_row * last_column > MAX_WORKBOOK_CELLS:
+            raise InputError(
+                f"A sheet spans more than {MAX_WORKBOOK_CELLS:,} cells. "
+                "Delete any stray cells far from the table, or save the table as CSV or Parquet."
+            )
+        if has_long_text:
+            text_bytes += int(strings.take(list(map(int, _STRING_CELL.findall(chunk))), mode="clip").sum())
+        if text_bytes > MAX_WORKBOOK_BYTES:
+            raise InputError(_TOO_LARGE)
 
 
 def _column_number(letters: bytes) -> int:
