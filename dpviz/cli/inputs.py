@@ -31,7 +31,9 @@ def settings_from(args: argparse.Namespace, base: Settings | None = None) -> Set
     return replace(base or Settings(), **{name: value for name, value in given.items() if value is not None})
 
 
-def table_from(args: argparse.Namespace, *, strict: bool) -> Table:
+def table_from(
+    args: argparse.Namespace, *, strict: bool, confirm: Callable[[tuple[str, ...]], object] | None = None
+) -> Table:
     columns = columns_from(args)
     dated = (*args.date_column, *(column.name for column in columns if column.has_date_bounds))
     plain = (*args.number_column, *(column.name for column in columns if column.bounds and not column.has_date_bounds))
@@ -40,7 +42,7 @@ def table_from(args: argparse.Namespace, *, strict: bool) -> Table:
     )
     # A release must not show by the bar's presence how large the file is.
     shown = sys.stderr.isatty() if strict else args.file.is_file() and args.file.stat().st_size > _LARGE_FILE_BYTES
-    with _progress_bar(shown) as progress:
+    with _progress_bar(shown, delay=0.1 if confirm else 0) as progress:
         table = read_table(
             args.file,
             [column.name for column in columns],
@@ -49,6 +51,7 @@ def table_from(args: argparse.Namespace, *, strict: bool) -> Table:
             person_column=args.person_column,
             count_column=args.count_column,
             progress=progress,
+            confirm=confirm,
         )
     for column, name in zip(columns, table.columns, strict=True):
         if column.bounds and not column.has_date_bounds and name in table.date_columns:
@@ -57,13 +60,14 @@ def table_from(args: argparse.Namespace, *, strict: bool) -> Table:
 
 
 @contextmanager
-def _progress_bar(shown: bool) -> Iterator[Callable[[float], object] | None]:
+def _progress_bar(shown: bool, delay: float) -> Iterator[Callable[[float], object] | None]:
     if not shown:
         yield None
         return
     from tqdm import tqdm
 
-    with tqdm(total=100, bar_format="Reading {percentage:3.0f}% |{bar:30}|", leave=False) as bar:
+    # A delay keeps the bar off the screen until the first rows are read, so that a question can come before it.
+    with tqdm(total=100, bar_format="Reading {percentage:3.0f}% |{bar:30}|", leave=False, delay=delay) as bar:
         yield lambda share: bar.update(round(100 * share) - bar.n)
 
 

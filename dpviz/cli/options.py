@@ -52,7 +52,7 @@ def add_data_options(parser: argparse.ArgumentParser) -> None:
         action="append",
         default=[],
         metavar="NAME",
-        help="a column of numbers that is named like a date; number bounds imply it",
+        help="a column of numbers, even if named like a date; number bounds imply it",
     )
     reading.add_argument("--header-row", type=int, metavar="N", help="the row with the column names, counted from 1")
     reading.add_argument("--sheet", metavar="NAME", help="of a workbook (default: the first)")

@@ -69,7 +69,7 @@ def reopen(args: argparse.Namespace) -> None:
 
 def _publish(args: argparse.Namespace, ledger: Ledger, payer: Payer, request: Request) -> dict[str, bytes]:
     check_folder(args.out, file_names(request.kind))
-    made = publish(ledger, payer, request, lambda: table_from(args, strict=True))
+    made = publish(ledger, payer, request, lambda: table_from(args, strict=True, confirm=_confirm))
     files = package_files(made)
     try:
         write_folder(args.out, files)
@@ -78,6 +78,17 @@ def _publish(args: argparse.Namespace, ledger: Ledger, payer: Payer, request: Re
         raise InputError(f"{error} The result is safe: `dpviz reopen {made.id} --out DIR{where}` writes it.") from None
     _report(made, ledger, args.out)
     return files
+
+
+def _confirm(assumptions: tuple[str, ...]) -> None:
+    """A charge is never refunded, so a person at a terminal gets the chance to stop."""
+    if not assumptions:
+        return
+    _say(" ".join(["Note:", *assumptions, "To settle this, give --decimal, and bounds or --date-column."]))
+    if sys.stdin and sys.stdin.isatty() and sys.stderr.isatty():
+        print("Go on and spend the budget? [y/N] ", end="", file=sys.stderr, flush=True)
+        if sys.stdin.readline().strip().lower() not in ("y", "yes"):
+            raise InputError("Stopped. Nothing was charged.")
 
 
 def _report(made: Release, ledger: Ledger, folder: Path) -> None:

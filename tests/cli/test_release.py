@@ -1,5 +1,7 @@
+import io
 import re
 import shlex
+import sys
 from pathlib import Path
 
 import pytest
@@ -74,7 +76,7 @@ def test_stand_in_data_costs_its_share_once_and_can_be_simulated_on(dpviz):
         (f"{RELEASE} --budget 2 --out dangling", "Cannot write"),
         (f"{RELEASE} --budget 2 --out used", "will not replace"),
         (f"{RELEASE} --budget 2 --out out --ledger people.csv", "ledger"),
-        (f"{RELEASE} --budget 2 --out out --ledger people.csv/below", "ledger"),
+        (f"{RELEASE} --budget 2 --out out --decimal point --ledger people.csv/below", "ledger"),
         (f"{RELEASE} --budget 2 --out out --person-column who", "no column 'who'"),
         (f"{RELEASE} --budget 2 --out out --date-column note --column note", "--date-order"),
         (f"{RELEASE} --budget 2 --out out --settings tuned.json", "tuned on uploaded rows"),
@@ -146,6 +148,21 @@ def test_a_column_named_like_a_date_is_asked_about_before_anything_is_spent(dpvi
     Path("people.csv").write_bytes(csv_bytes().replace(b"age", b"visit_date", 1))
     assert dpviz(f"{words} visit_date --number-column visit_date --out said")[0] == 0
     assert dpviz(f"{words} visit_date=0:100 --out implied")[0] == 0
+
+
+@pytest.mark.parametrize(
+    ("options", "answer", "is_asked", "cost"),
+    [("", "\n", True, 0), ("", "y\n", True, 1), ("--decimal point", "", False, 1)],
+)
+def test_a_person_at_a_terminal_can_stop_before_paying_for_an_assumption(
+    dpviz, monkeypatch, options, answer, is_asked, cost
+):
+    monkeypatch.setattr(sys, "stdin", io.StringIO(answer))
+    for stream in (sys.stdin, sys.stderr):
+        monkeypatch.setattr(stream, "isatty", lambda: True)
+    status, _, err = dpviz(f"{RELEASE} --budget 2 --out out {options}")
+    assert ('"1,625" is 1625' in err, "[y/N]" in err) == (is_asked, is_asked)
+    assert (status, spent(), Path("out").exists()) == (0 if cost else 2, cost, bool(cost))
 
 
 def test_bounds_that_could_not_be_found_name_dates_as_a_cause(dpviz):
