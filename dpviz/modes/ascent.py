@@ -11,9 +11,10 @@ from dpviz.arrays import Floats
 from dpviz.privacy.budget import Cost
 from dpviz.privacy.curator import Curator
 from dpviz.privacy.queries import KernelSum
+from dpviz.privacy.slabs import about
 
 _RIDGE = 0.05  # keeps Σ invertible when starts meet
-_ROUGH_SHARE = 0.45
+_FINE_SHARE, _FEWEST_FINE_STEPS = 0.3, 5
 _MET = 0.25  # in bandwidths
 _FOLLOWING = 0.6  # about the share of the way to its mode that one step takes a point
 
@@ -65,7 +66,7 @@ def ascend(
     """
     path, noise = [first.points], []
     for step, cost in enumerate(costs, start=1):
-        is_rough = rough_lattice is not None and step <= _ROUGH_SHARE * len(costs)
+        is_rough = rough_lattice is not None and len(costs) - step >= max(_FINE_SHARE * len(costs), _FEWEST_FINE_STEPS)
         query = replace(first, cost=cost, points=path[-1], lattice=rough_lattice if is_rough else first.lattice)
         move, move_sd = pace.move(_read_together(curator, query) if share_noise else _read(curator, query))
         path.append(np.clip(path[-1] + move, 0, 1))
@@ -101,11 +102,7 @@ def _read_together(curator: Curator, query: KernelSum) -> Reading:
     met = cdist(points, points) < _MET if query.axes is None else np.eye(len(points), dtype=bool)
     leaders, followed = np.unique(met.argmax(axis=1), return_inverse=True)
     whitening, colouring = _square_roots(points[leaders])
-    tilts = None if query.tilts is None else query.tilts[leaders]
-    asked = replace(
-        query, points=query.points[leaders], bandwidths=query.bandwidths[leaders], tilts=tilts, mixing=whitening
-    )
-    led = _read(curator, asked, colouring)
+    led = _read(curator, replace(about(query, leaders), mixing=whitening), colouring)
     gradient = led.gradient[followed]
     if query.axes is None:  # a follower is also drawn to its leader, or the gap between them would never close
         gradient += _FOLLOWING * np.maximum(led.density[followed, None], 0) * (points[leaders][followed] - points)

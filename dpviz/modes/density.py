@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import reduce
+from functools import cached_property, reduce
 
 import numpy as np
 
-from dpviz.arrays import Floats
+from dpviz.arrays import Floats, Ints
 from dpviz.privacy.box import Box
 
 
@@ -17,7 +17,7 @@ class Density:
     noise_sd: float  # of each count
     bandwidth: Floats  # (d,): a smoothing that shows the modes and hides most of the noise
 
-    @property
+    @cached_property
     def spacings(self) -> list[Floats]:
         """For each column, the length that each knot stands for."""
         return [np.convolve(np.diff(axis), [0.5, 0.5]) for axis in self.knots]
@@ -26,20 +26,22 @@ class Density:
     def volumes(self) -> Floats:
         return outer(self.spacings)
 
-    @property
+    @cached_property
     def points(self) -> Floats:
         """Every knot, as (d, cells), in the order of `counts.ravel()`."""
         return np.array(np.meshgrid(*self.knots, indexing="ij")).reshape(len(self.knots), -1)
 
     def smoothers(self, bandwidth: Floats, axes: Sequence[Floats] | None = None) -> list[Floats]:
         """For each column, the matrix from counts to density at `axes`, corrected for the kernel's loss at the edge."""
-        matrices = []
-        for knots, spacing, width in zip(self.knots, self.spacings, bandwidth, strict=True):
-            weights = np.exp(-0.5 * np.minimum(((knots[:, None] - knots) / width) ** 2, 200))
-            matrices.append(weights / (weights @ spacing)[:, None])
+        matrices = [self.smoother(column, width) for column, width in enumerate(bandwidth)]
         if axes is None:
             return matrices
         return [_interpolated(*parts) for parts in zip(matrices, self.knots, axes, strict=True)]
+
+    def smoother(self, column: int, width: float, read: Ints | slice = slice(None)) -> Floats:
+        """One of the `smoothers`, at the knots that are `read`."""
+        weights = gaussian_weights(self.knots[column][read], self.knots[column], width)
+        return np.divide(weights, (weights @ self.spacings[column])[:, None], out=weights)
 
     def smooth(self, bandwidth: Floats | None = None, axes: Sequence[Floats] | None = None) -> Floats:
         """People per unit of volume on the grid that `axes` span, by default the knots."""
@@ -48,6 +50,11 @@ class Density:
     def in_data_units(self, box: Box) -> "Density":
         knots = tuple(low + axis * width for axis, low, width in zip(self.knots, box.low, box.widths, strict=True))
         return replace(self, knots=knots, bandwidth=self.bandwidth * box.widths)
+
+
+def gaussian_weights(at: Floats, knots: Floats, width: float) -> Floats:
+    """The kernel between each of `at` and each of `knots`. It stops falling short of underflow, which is slow."""
+    return np.asarray(np.exp(np.maximum(np.square(at[:, None] - knots) * (-0.5 / width**2), -100)))
 
 
 def along_axes(matrices: Sequence[Floats], values: Floats) -> Floats:
@@ -63,4 +70,5 @@ def outer(vectors: Sequence[Floats]) -> Floats:
 
 def _interpolated(matrix: Floats, knots: Floats, at: Floats) -> Floats:
     place = np.interp(at, knots, np.arange(len(knots)))
-    return np.asarray(np.maximum(1 - np.abs(place[:, None] - np.arange(len(knots))), 0) @ matrix)
+    below = np.minimum(place.astype(np.intp), len(knots) - 2)
+    return np.asarray(matrix[below] + (place - below)[:, None] * (matrix[below + 1] - matrix[below]))

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
+from scipy.spatial.distance import cdist
 
 from dpviz import limits
 from dpviz.arrays import Floats
@@ -44,10 +45,12 @@ def _draw_from_patches(curator: Curator, costs: Sequence[Cost], bandwidth: Float
 
 def _draw(curator: Curator, first: Select, costs: Sequence[Cost], candidates: Floats, radius: float) -> Floats:
     allowed, starts = first.allowed, []
+    candidates = candidates.reshape(allowed.size, -1)
+    scaled = candidates / first.bandwidth
     for cost in costs:
         if not allowed.any():
             break
         drawn = curator.select(replace(first, cost=cost, allowed=allowed))[0]
-        starts.append(candidates[np.unravel_index(drawn, allowed.shape)])
-        allowed = allowed & (np.linalg.norm((candidates - starts[-1]) / first.bandwidth, axis=-1) > radius)
+        starts.append(candidates[drawn])
+        allowed = allowed & (cdist(scaled[[drawn]], scaled).reshape(allowed.shape) > radius)
     return np.array(starts)

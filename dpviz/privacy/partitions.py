@@ -94,7 +94,7 @@ def _knot_weights(cells: Cells, knots: tuple[Floats, ...]) -> Exact:
         below = [_interval(x, axis) for x, axis in zip(chunk.points, knots, strict=True)]
         sides = []
         for x, axis, i in zip(chunk.points, knots, below, strict=True):
-            upper = np.clip(np.nan_to_num((x - axis[i]) / np.diff(axis)[i]), 0, 1)
+            upper = np.fmin(np.fmax((x - axis[i]) / np.diff(axis)[i], 0), 1)  # these turn NaN into 0
             sides.append((1 - upper, upper))
         first = np.ravel_multi_index(below, shape)
         for corner in product((0, 1), repeat=len(knots)):

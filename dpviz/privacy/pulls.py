@@ -6,10 +6,12 @@ from dpviz.arrays import Floats, Ints
 from dpviz.kernels import gradient_gain, gradient_polynomial
 from dpviz.privacy.budget import Pure
 from dpviz.privacy.queries import KernelSum
-from dpviz.privacy.rows import FULL, Exact, Rows
+from dpviz.privacy.rows import FULL, Cells, Exact, Rows
+from dpviz.privacy.slabs import slabs
 from dpviz.privacy.territories import cell_of, n_cells, sample
 
 _CHUNK_VALUES = 2**16  # keeps a chunk's temporaries in the processor's cache
+_FARTHEST = 300.0  # a smaller weight would underflow, which is slow
 _UNDER_ONE = 1 - 1e-9  # outweighs any float error in a vector's length
 
 # With entries this coarse and this small, every product and sum in the mixing is exact in float64, so a row's
@@ -53,7 +55,7 @@ def pulls(query: KernelSum, points: Floats) -> tuple[Floats, Ints | None]:
     if query.exclusive and owners is None:
         owners = np.argmin(s, axis=0)
         u, s = np.take_along_axis(u, owners[None, None], 0), np.take_along_axis(s, owners[None], 0)
-    weight = np.exp(-s)
+    weight = np.exp(np.maximum(-s, -_FARTHEST))
     slope = weight
     if query.order != 2:  # scaled to the size of order 2, so that a clip bound means the same for each order
         slope = weight * gradient_polynomial(s, len(points), query.order) / gradient_gain(len(points), query.order)
@@ -69,20 +71,28 @@ def pulls(query: KernelSum, points: Floats) -> tuple[Floats, Ints | None]:
 
 def lengths(query: KernelSum, vectors: Floats) -> Floats:
     """Each row's length, in the norm that the query's kind of noise calls for."""
-    flat = vectors.reshape(1, -1, vectors.shape[-1])
+    flat = vectors.reshape(1, len(vectors) * vectors.shape[1], vectors.shape[2])
     return (_total(np.abs(flat)) if isinstance(query.cost, Pure) else np.sqrt(_total(flat * flat))).ravel()
 
 
 def clipped_total(rows: Rows, query: KernelSum) -> Exact:
     """The weighted sum of the clipped vectors, in units of clip / UNIT."""
     cells = rows.cells(query.lattice) if query.owners is None else sample(rows, query.owners.sites.one_in)
+    totals = np.zeros(answer_shape(query), dtype=cells.weights.dtype)
+    with np.errstate(all="ignore"):  # a warning would tell of one row
+        for chunk in cells.chunks():
+            for inside, near, local in slabs(query, chunk.points):
+                totals[near] += _clipped_total(chunk.part(inside), local)
+    return totals
+
+
+def _clipped_total(cells: Cells, query: KernelSum) -> Exact:
     values_a_row = query.points.size if query.owners is None else query.points.shape[1]
     totals = np.zeros(answer_shape(query), dtype=cells.weights.dtype)
     for chunk in cells.chunks(max(_CHUNK_VALUES // values_a_row, 256)):
-        with np.errstate(all="ignore"):  # a warning would tell of one row
-            vectors, owners = pulls(query, chunk.points)
-            length = lengths(query, vectors)
-            vectors *= FULL * _UNDER_ONE / np.maximum(length, query.clip)
+        vectors, owners = pulls(query, chunk.points)
+        length = lengths(query, vectors)
+        vectors *= FULL * _UNDER_ONE / np.maximum(length, query.clip)
         vectors[:, :, ~np.isfinite(length)] = 0
         # Rounded toward zero before weighting, so that rounding never lengthens a person's vector.
         fixed = vectors.astype(np.int64)

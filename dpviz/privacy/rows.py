@@ -37,6 +37,9 @@ class Cells:
             return [Cells(np.zeros((len(self.points), 1)), np.zeros(1, dtype=self.weights.dtype))]
         return [Cells(self.points[:, i : i + size], self.weights[i : i + size]) for i in range(0, len(self), size)]
 
+    def part(self, kept: Flags | Ints | slice) -> "Cells":
+        return Cells(np.ascontiguousarray(self.points[:, kept]), self.weights[kept])
+
     def __len__(self) -> int:
         return len(self.weights)
 

@@ -62,7 +62,7 @@ def sample(rows: Rows, one_in: int) -> Cells:
     known = _samples.get(cells)
     if known is None or known[0] != one_in:
         picked = np.concatenate([scrambled(chunk.points, one_in) == 0 for chunk in cells.chunks(2**14)])[: len(cells)]
-        known = _samples[cells] = one_in, Cells(cells.points[:, picked], cells.weights[picked])
+        known = _samples[cells] = one_in, cells.part(picked)
     return known[1]
 
 

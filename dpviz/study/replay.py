@@ -8,6 +8,7 @@ from dpviz.privacy.curator import selection_epsilon
 from dpviz.privacy.pulls import lengths, pulls
 from dpviz.privacy.queries import KernelSum, Select
 from dpviz.privacy.rows import UNIT
+from dpviz.privacy.slabs import slabs
 from dpviz.privacy.utilities import utilities
 from dpviz.study.lab import Lab
 
@@ -36,5 +37,6 @@ def clipped_share(lab: Lab, result: Result) -> float | None:
     sums = [query for query in result.queries if isinstance(query, KernelSum)]
     if not sums or not lab.n_inside:
         return None
-    vectors, _ = pulls(sums[-1], lab.box.to_unit(lab.sample[:_REPLAYED_ROWS]).T)
-    return float(np.mean(lengths(sums[-1], vectors) > sums[-1].clip))
+    points = lab.box.to_unit(lab.sample[:_REPLAYED_ROWS]).T
+    parts = [lengths(local, pulls(local, points[:, held])[0]) for held, _, local in slabs(sums[-1], points)]
+    return float(sum(np.count_nonzero(part > sums[-1].clip) for part in parts) / points.shape[1])

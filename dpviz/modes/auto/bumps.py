@@ -81,25 +81,29 @@ def fit_bumps(density: Density, peaks: Peaks, least_width: Floats) -> Bumps:
         if np.all(np.abs(centres - before) + np.abs(_deviations(blurred) - widths) < _SETTLED * widths):
             break
 
-    crowded = all_counts > 4 * density.noise_sd
-    near = crowded.copy()
-    near[patches] = True
-    points, counts = all_points[:, near], all_counts[near]
+    patches = _patches(density, centres, blurred)
+    points, counts = all_points.take(patches, axis=1).swapaxes(0, 1), all_counts.take(patches)
     offsets, squares, profiles = _standardise(points, centres, blurred, masses / inside)
-    shares = profiles / profiles.sum(axis=0)
-    influence = offsets * _influence(squares, shares, masses, FIT_WINDOW, d)[:, None]
-    counted = (squares < _REACH**2) | crowded[near]
-    contrast = _influence(squares, shares, masses, _SKEW_WINDOW, d) - _influence(squares, shares, masses, FIT_WINDOW, d)
-    residuals = counts - profiles.sum(axis=0) * density.volumes.ravel()[near]
+    fitted = np.bincount(patches.ravel(), profiles.ravel(), len(all_counts))
+    shares = profiles / fitted.take(patches)
+    influence = _influence(squares, shares, masses, FIT_WINDOW, d)
+    contrast = _influence(squares, shares, masses, _SKEW_WINDOW, d) - influence
+    residuals = counts - (fitted * density.volumes.ravel()).take(patches)
     skews = _clear_skews(offsets * contrast[:, None], residuals, np.maximum(counts, 0) + density.noise_sd**2)
+
+    crowded = all_counts > 4 * density.noise_sd
+    sizes = np.vecdot(shares * ((squares < _REACH**2) | crowded.take(patches)), counts)
+    beyond = crowded & (fitted == 0)
+    claims = _standardise(all_points[:, beyond], centres, blurred, masses / inside)[2]
+    sizes += claims @ (all_counts[beyond] / claims.sum(axis=0))
     resolved = np.linalg.eigvalsh(blurred / (cells[:, :, None] * cells[:, None]))[:, 0] > _RESOLVED**2
     return Bumps(
         centres=centres,
         spreads=blurred - blur,
         blurred=blurred,
         masses=masses,
-        sizes=(shares * counted) @ counts,
-        centre_noise=density.noise_sd**2 * influence @ influence.mT,
+        sizes=sizes,
+        centre_noise=density.noise_sd**2 * (offsets * influence[:, None] ** 2) @ offsets.mT,
         skews=skews * resolved[:, None],
         cells=cells,
     )
@@ -134,10 +138,10 @@ def _influence(squares: Floats, shares: Floats, masses: Floats, window: float, d
 
 def _clear_skews(contrast: Floats, residuals: Floats, variances: Floats) -> Floats:
     """A narrow and a wide kernel find the same point on a symmetric bump; the gap between them measures skew."""
-    gap = contrast @ residuals
+    gap = np.matvec(contrast, residuals)
     # Rounded values beat against the grid and leave large ragged residuals, which must not pass for skew.
     variances = variances + np.maximum(residuals**2 - 4 * variances, 0)
-    covariance = (contrast * variances) @ contrast.mT
+    covariance = (contrast * variances[:, None]) @ contrast.mT
     squared = np.einsum("kd,kde,ke->k", gap, np.linalg.pinv(covariance, hermitian=True), gap)
     d = gap.shape[1]
     belief = np.where(squared > chdtri(d, _SKEW_BY_CHANCE), 1 - d / np.maximum(squared, d), 0)

@@ -10,7 +10,7 @@ from dpviz.modes.auto.bumps import FIT_WINDOW, Bumps, smoothed_share
 from dpviz.modes.auto.peaks import Peaks
 from dpviz.modes.auto.plan import Plan
 from dpviz.modes.costs import ASCENT
-from dpviz.modes.density import Density
+from dpviz.modes.density import Density, gaussian_weights
 from dpviz.modes.finish import merge
 from dpviz.modes.lattice import lattice_for
 from dpviz.privacy.budget import Cost
@@ -38,18 +38,28 @@ def with_given_kernel(
 
 def tops_on_histogram(density: Density, peaks: Peaks, cell: Floats) -> tuple[Peaks, Floats]:
     """Mean shift on the histogram is free. Run it with `density.bandwidth`, and keep one peak for each top reached."""
-    knots, counts = density.points, density.counts.ravel()
+    knots = density.points
     tops, width = knots[:, peaks.cells].T, np.maximum(density.bandwidth, _SPIKE * cell)
     for _ in range(_FREE_STEPS):
-        weights = np.exp(-0.5 * cdist(tops / width, knots.T / width, "sqeuclidean").clip(max=200)) * counts
-        mass = weights.sum(axis=1, keepdims=True)
-        shift = (weights @ knots.T - mass * tops) / (mass.clip(0) + density.noise_sd + 1e-9)
+        mass, moments = np.split(_kernel_moments(density, tops, width), [1], axis=1)
+        shift = (moments - mass * tops) / (mass.clip(0) + density.noise_sd + 1e-9)
         before, tops = tops, np.clip(tops + np.clip(1.5 * shift, -width, width), 0, 1)
         if np.all(np.abs(tops - before) < _ARRIVED * width):
             break
     kept = np.unique(merge(tops, width, mass[:, 0], np.ones(len(tops), dtype=bool)), return_index=True)[1]
     nearest = cdist(tops[kept] / width, knots.T / width).argmin(axis=1)
     return Peaks(nearest, peaks.bandwidths[kept], peaks.evidence[kept]), tops[kept]
+
+
+def _kernel_moments(density: Density, tops: Floats, width: Floats) -> Floats:
+    """For each top, the sum under its kernel of the counts and of each coordinate, taken one column at a time."""
+    sums = density.counts[None, ..., None]
+    for knots, at, one_width in zip(density.knots, tops.T, width, strict=True):
+        weights = gaussian_weights(at, knots, one_width)[:, None]
+        lines = sums.reshape(len(sums), len(knots), -1, sums.shape[-1])
+        plain = (weights @ lines.reshape(*lines.shape[:2], -1)).reshape(len(tops), -1, lines.shape[-1])
+        sums = np.concatenate([plain, ((weights * knots) @ lines[..., 0]).mT], axis=2)
+    return np.asarray(sums[:, 0])
 
 
 def _query(bumps: Bumps, plan: Plan, order: int, cost: Cost, count: float, bandwidths: Floats) -> KernelSum:

@@ -9,6 +9,7 @@ from dpviz.modes.ascent import Reading, secant
 from dpviz.modes.auto.bumps import Bumps
 from dpviz.privacy.pulls import lengths, pulls
 from dpviz.privacy.queries import KernelSum
+from dpviz.privacy.slabs import slabs
 
 _NODES_A_SIDE = {1: (81, 41), 2: (23, 15), 3: (13, 9)}  # for a few bumps, and for many: the cost grows as k²
 _FEW_BUMPS = 8
@@ -80,11 +81,15 @@ class NewtonPace:
         inside /= inside.sum(axis=1, keepdims=True)
         scores = np.linalg.inv(roots).mT @ nodes
         scores -= scores @ inside[:, :, None]
-        vectors = clipped_pulls(query, np.hstack(list(points))).reshape(k, d, k, -1)
-        vectors *= inside * self._bumps.masses[:, None]
+        everywhere, people = np.hstack(list(points)), (inside * self._bumps.masses[:, None]).ravel()
+        homes = np.repeat(np.arange(k), len(weights))
+        total, on_own_point = np.zeros((k, d)), np.zeros_like(everywhere)
+        for held, near, local in slabs(query, everywhere):
+            vectors = clipped_pulls(local, np.ascontiguousarray(everywhere[:, held]))
+            total[near] += vectors @ people[held]
+            on_own_point[:, held] = np.einsum("kdn,kn->dn", vectors, (near[:, None] == homes[held]) * people[held])
         # Shared rows and a bandwidth of the user's own ask for the smoothed density's mode, bias included.
-        expected = vectors.sum(axis=(2, 3)) if query.exclusive else np.zeros((k, d))
-        return expected, np.einsum("kdkq,keq->kde", vectors, scores)
+        return total * query.exclusive, np.einsum("dkq,keq->kde", on_own_point.reshape(d, k, -1), scores)
 
     def _stiffen(self, shift: Floats, variance: Floats) -> None:
         """Real peaks can be sharper than their bump. A move that was clear of the noise shows by how much."""

@@ -45,7 +45,7 @@ class Peaks:
 def landscape(density: Density, bandwidth: Floats, *, flat_has_a_top: bool = False) -> Landscape:
     """The highest peak has no saddle. It must stand out from the low ground instead, unless `flat_has_a_top`."""
     read, nearest_read = zip(*map(_thinned, density.knots, _READ_EVERY * bandwidth), strict=True)
-    smoothers = [matrix[rows] for matrix, rows in zip(density.smoothers(bandwidth), read, strict=True)]
+    smoothers = [density.smoother(column, width, read[column]) for column, width in enumerate(bandwidth)]
     grid = along_axes(smoothers, density.counts)
     heights = grid.ravel()
     summits, basins = climb_grid(grid)
@@ -99,16 +99,19 @@ def landscape(density: Density, bandwidth: Floats, *, flat_has_a_top: bool = Fal
 
 def _thinned(knots: Floats, gap: float) -> tuple[Ints, Ints]:
     """One knot from each stretch of length `gap`, and for every knot which of those stands for it."""
-    _, first, stretch, sizes = np.unique(knots // gap, return_index=True, return_inverse=True, return_counts=True)
-    return first + sizes // 2, stretch
+    numbers = knots // gap
+    stretch = np.append(0, np.cumsum(numbers[1:] > numbers[:-1]))
+    sizes = np.bincount(stretch)
+    return np.cumsum(sizes) - (sizes + 1) // 2, stretch
 
 
 def standing_out(landscapes: list[Landscape], least_evidence: float) -> Peaks:
     """From fine to coarse, accept each convincing peak whose territory holds none accepted before."""
     cells, bandwidths, evidence = np.zeros(0, dtype=np.int64), [], np.zeros(0)
     for land in landscapes:
-        owners = land.territories(least_evidence)[cells]
-        new = np.setdiff1d(np.flatnonzero(land.evidence >= least_evidence), owners)
+        is_free = np.append(land.evidence >= least_evidence, False)  # the added entry is for NO_PEAK
+        is_free[land.territories(least_evidence)[cells]] = False
+        new = np.flatnonzero(is_free)
         cells, evidence = np.append(cells, land.summits[new]), np.append(evidence, land.evidence[new])
         bandwidths += [land.bandwidth] * len(new)
     return Peaks(cells, np.reshape(bandwidths, (len(cells), len(landscapes[0].bandwidth))), evidence)

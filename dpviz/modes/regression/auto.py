@@ -67,7 +67,7 @@ def auto_branches(curator: Curator, settings: Settings) -> BranchResult:
         tilts=_leaning(starts.slopes, bandwidths),
         lattice=_lattice(slices, starts, bandwidths),
     )
-    pace = BranchPace(slices, aims, or_auto(settings.step_size, 1.0))
+    pace = BranchPace(slices, aims, or_auto(settings.step_size, 1.0), steps)
     climb = ascend(curator, first, costs, pace, share_noise=False)
 
     # Shared by all branches, a typical branch's own kernel would melt them together; the picture's is too sharp.

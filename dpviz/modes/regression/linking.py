@@ -28,10 +28,12 @@ def link(mesh: Floats, modes: SliceModes, most_skipped: int = 0) -> list[Ints]:
     Where a branch splits, the nearer arm continues the chain and the other begins a new one.
     """
     chains: list[list[int]] = []
+    every = np.arange(len(modes.slices))
+    all_costs = _costs(mesh, modes, every[:, None], every)
     for index in np.unique(modes.slices):
         new = np.flatnonzero(modes.slices == index)
         unended = [chain for chain in chains if modes.slices[chain[-1]] >= index - 1 - most_skipped]
-        costs = _costs(mesh, modes, np.array([chain[-1] for chain in unended], dtype=np.int64)[:, None], new)
+        costs = all_costs[[chain[-1] for chain in unended]][:, new]
         linked = {j: i for i, j in zip(*linear_sum_assignment(np.minimum(costs, 1)), strict=True) if costs[i, j] < 1}
         for j, mode in enumerate(new.tolist()):
             if j in linked:

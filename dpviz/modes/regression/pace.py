@@ -8,7 +8,7 @@ from dpviz.kernels import gradient_gain, gradient_polynomial
 from dpviz.modes.ascent import Reading
 from dpviz.modes.regression.aims import Aim
 from dpviz.modes.regression.slices import Slices
-from dpviz.modes.regression.smoothing import THOROUGH, Smoother, fit_smoother
+from dpviz.modes.regression.smoothing import QUICK, THOROUGH, Smoother, fit_smoother
 from dpviz.privacy.budget import Pure
 
 _SLOPE_ERROR = 0.2
@@ -20,7 +20,7 @@ _NODES = np.linspace(-4.5, 4.5, 37)
 class BranchPace:
     """Turns each gradient into a height, weighs that against what is known, and smooths along the branch."""
 
-    def __init__(self, slices: Slices, aims: list[Aim], step_size: float) -> None:
+    def __init__(self, slices: Slices, aims: list[Aim], step_size: float, steps: int) -> None:
         def gathered(name: str) -> Floats:
             return np.concatenate([getattr(aim, name) for aim in aims])
 
@@ -31,7 +31,7 @@ class BranchPace:
         ends = np.cumsum([len(aim.heights) for aim in aims])
         self.members: list[Ints] = np.split(np.arange(ends[-1]), ends[:-1])
         self.smoothers: list[Smoother] = []
-        self._step, self._step_size = slices.cell[0], step_size
+        self._step, self._step_size, self._steps_left = slices.cell[0], step_size, steps
 
     @property
     def unsteadiness(self) -> Floats:
@@ -52,7 +52,9 @@ class BranchPace:
         self._sampling = (1 - gain) * self._sampling + gain * sampling
 
         variances = self._sampling + self._noise
-        self.smoothers = [fit_smoother(x[m], self.heights[m], variances[m], self._step, THOROUGH) for m in self.members]
+        self._steps_left -= 1
+        family = QUICK if self._steps_left else THOROUGH  # an earlier curve only tells the next step where to look
+        self.smoothers = [fit_smoother(x[m], self.heights[m], variances[m], self._step, family) for m in self.members]
         moves, moves_sd = np.zeros((2, len(x), 2))
         for members, smoother in zip(self.members, self.smoothers, strict=True):
             weights = smoother.weights(x[members])
