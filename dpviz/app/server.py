@@ -15,6 +15,7 @@ from starlette.requests import Request
 from starlette.responses import FileResponse, Response
 from starlette.routing import Route
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
+from threadpoolctl import threadpool_limits
 
 from dpviz.charts.assets import PLOTLY_SCRIPT, WEB_FOLDER
 
@@ -42,10 +43,16 @@ async def lifespan(_app: object) -> AsyncIterator[None]:
     MultiPartParser.spool_max_size = 0  # no limit: Starlette would move an upload over 1 MB to disk
     address = f"http://localhost:{st.get_option('server.port')}{_base_path()}"
     print(f"dpviz is running at {address} (Ctrl+C stops it)", flush=True)
-    Thread(target=import_module, args=["dpviz.app.explore.page"], daemon=True).start()  # while the browser loads
+    Thread(target=_warm_up, daemon=True).start()  # while the browser loads
     if not st.get_option("server.headless"):
         Thread(target=webbrowser.open, args=[address], daemon=True).start()
     yield
+
+
+def _warm_up() -> None:
+    import_module("dpviz.app.explore.page")
+    # A fit's matrices are small. BLAS's own threads only spin, on the cores that the browser and other visitors need.
+    threadpool_limits(1, user_api="blas")
 
 
 def _base_path() -> str:

@@ -23,6 +23,7 @@ from dpviz.study.lab import Lab
 # Public data is shared for as long as any session uses it, and the latest few for a while longer.
 _IN_USE: WeakValueDictionary[DataChoice, Lab] = WeakValueDictionary()
 _LATEST_LABS = 6
+_OWN_BASELINES = 3  # one visitor looks at one at a time, and each that is kept grows the session
 
 
 def current_experiment() -> Experiment:
@@ -65,7 +66,7 @@ def own_data(key: str) -> DataChoice | None:
 def use_own_data(dataset: Dataset, task: Task | None = None) -> Experiment:
     """Keep an upload or a stand-in in the session, in place of the last, and make it the current data."""
     choice = DataChoice(dataset.origin, version=uuid4().hex)
-    _own()[choice.key] = choice, Lab(dataset)
+    _own()[choice.key] = choice, Lab(dataset, _OWN_BASELINES)
     experiment = held_experiment().with_data(choice)
     wanted = task or experiment.task
     set_experiment(replace(experiment, task=wanted if wanted in tasks_for(choice) else "modes"))

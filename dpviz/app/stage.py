@@ -1,9 +1,9 @@
 """The stage as a Streamlit element."""
 
-import json
 from collections.abc import Callable
 from uuid import uuid4
 
+import msgspec
 import streamlit as st
 
 from dpviz.app.components import component
@@ -33,7 +33,7 @@ def stage(
             on_click(*scene.view.from_unit(point))
 
     data = {
-        "scene": json.dumps(scene.payload(), separators=(",", ":"), allow_nan=False),
+        "scene": msgspec.json.encode(scene.payload(), enc_hook=float).decode(),
         "config": PLOTLY_CONFIG,
         "height": height,
         "clickable": on_click is not None,

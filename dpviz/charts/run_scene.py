@@ -26,7 +26,7 @@ _ANSWERS: dict[str, type[ModeAnswer | BranchAnswer]] = {
     "regression": BranchAnswer,
 }
 # Most slider moves leave the baseline as it was. Weak keys, so that nothing of an upload outlives its session.
-_DRAWN: WeakKeyDictionary[Result, dict[str, tuple[object, Any]]] = WeakKeyDictionary()
+_DRAWN: WeakKeyDictionary[Lab, dict[str, tuple[object, Any]]] = WeakKeyDictionary()
 _Part = TypeVar("_Part")
 
 
@@ -36,7 +36,7 @@ def run_scene(outcome: Outcome, columns: Sequence[int] = (0, 1), other_draws: Se
     dataset = lab.dataset
     shown = list(columns) if len(dataset.columns) > 1 else [0]
     smoothing = (baseline.density or baseline.chosen).bandwidth
-    exact = _remembered(baseline, "relief", shown, lambda: Relief.of(lab.exact_density(shown, smoothing)))
+    exact = _remembered(lab, "relief", (baseline, shown), lambda: Relief.of(lab.exact_density(shown, smoothing)))
     noisy = private.density and Relief.of(marginal(private.density, shown))
     view = View(Axis.of(dataset, shown[0]), Axis.of(dataset, shown[1]) if shown[1:] else density_axis(exact.peak))
     left = Canvas(view, shown, noisy or exact, palette.PRIVATE, palette.PRIVATE_SYMBOL)
@@ -63,7 +63,7 @@ def run_scene(outcome: Outcome, columns: Sequence[int] = (0, 1), other_draws: Se
         return [*exact.layers(view, right.color), rows, *found(right, baseline)]
 
     left_layers = [rows, *survey, *found(left, private, other_draws)]
-    right_layers = list(_remembered(baseline, "layers", (shown, story.draws, story.steps), baseline_layers))
+    right_layers = list(_remembered(lab, "layers", (baseline, shown, story.draws, story.steps), baseline_layers))
 
     sampled = f"{len(lab.sample):,} of {lab.n_inside:,} rows" if len(lab.sample) < lab.n_inside else "rows"
     told = (dataset.title, dataset.columns, outcome.task, outcome.settings.recipe, outcome.seed)
@@ -88,9 +88,9 @@ def rows_layer(lab: Lab, view: View, columns: list[int]) -> Layer:
     return view.dots(points, palette.ROWS, size=4 if few else 2, opacity=0.6 if few else 0.45)
 
 
-def _remembered(baseline: Result, name: str, inputs: object, make: Callable[[], _Part]) -> _Part:
+def _remembered(lab: Lab, name: str, inputs: object, make: Callable[[], _Part]) -> _Part:
     """The part called `name`, made afresh only if `inputs` differ from the last time."""
-    parts = _DRAWN.setdefault(baseline, {})
+    parts = _DRAWN.setdefault(lab, {})
     last = parts.get(name)
     if last is None or last[0] != inputs:
         last = parts[name] = inputs, make()

@@ -89,7 +89,9 @@ class View:
 
     def paths(self, paths: Iterable[Floats], color: str, **style: Any) -> Layer:
         """Lines or outlines, with `stroke`, `fill`, `width` and `dash`. An outline inside another is a hole."""
-        return {"kind": "paths", "paths": [self.positions(path, 4) for path in paths], "color": color, **style}
+        paths = [np.reshape(path, (-1, 2)) for path in paths]
+        packed = ((np.concatenate([np.zeros((0, 2)), *paths]) - self.low) / self.widths).astype("<f4")
+        return {"kind": "paths", "points": _base64(packed), "lengths": list(map(len, paths)), "color": color, **style}
 
     def cells(self, shades: Floats, color: str, *, opacity: float = 1, **timing: float) -> Layer:
         """An even grid of shades from 0 to 1, indexed [x, y], that covers the axes."""

@@ -21,7 +21,6 @@ BASELINE_EPSILON = 100.0  # no noise is drawn; this only tells the recipes not t
 SAMPLE_ROWS = 4000
 
 _PICTURE_KNOTS = {1: 769, 2: 193}
-_REMEMBERED_BASELINES = 32
 
 
 class SilentNoise(SimulatedNoise):
@@ -39,13 +38,13 @@ def run_baseline(rows: Rows, task: Task, settings: Settings) -> Result:
 class Lab:
     """Keep one for each data set: it remembers snapped cells and baselines. Threads may share it."""
 
-    def __init__(self, dataset: Dataset) -> None:
+    def __init__(self, dataset: Dataset, remembered_baselines: int = 32) -> None:
         truth = dataset.true_branches  # found by search, and asked for at the same x in every run
         self.dataset = replace(dataset, true_branches=lru_cache(512)(truth)) if truth else dataset
         self.box = Box.of((dataset.low, dataset.high), len(dataset.columns))
         self.rows = Rows(dataset.values, self.box)
         # The caches hold no reference to the lab, so its rows are freed the moment it is dropped.
-        self._baseline = lru_cache(_REMEMBERED_BASELINES)(partial(run_baseline, self.rows))
+        self._baseline = lru_cache(remembered_baselines)(partial(run_baseline, self.rows))
         self._counts = lru_cache(4)(partial(_counts_at_knots, self.rows))
 
     def private(self, task: Task, settings: Settings, seed: Seed) -> Result:

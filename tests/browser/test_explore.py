@@ -60,6 +60,17 @@ def test_a_drag_repaints_before_release_and_keeps_the_zoom(page):
     assert x_range(page) == whole
 
 
+def test_no_move_is_lost_when_several_sliders_move_faster_than_the_fits(page):
+    visit(page, "/?data=cities")
+    for name, keys in (("ε", ["Home", "End"]), ("Kernel order", ["ArrowRight"] * 2), ("Clip", ["Home", "End"])):
+        page.get_by_role("slider", name=name).focus()
+        for key in keys:
+            page.keyboard.press(key)
+    for parameter in ("epsilon=10", "order=6", "clip=5"):
+        expect(page).to_have_url(re.compile(parameter))
+    expect(page.get_by_role("slider", name="Kernel order")).to_have_attribute("aria-valuetext", "6")
+
+
 def test_the_story_plays_by_itself_and_can_be_paused_scrubbed_and_stepped(new_visitor):
     page = new_visitor(reduced_motion="no-preference", color_scheme="dark")
     visit(page, "/?recipe=paper")

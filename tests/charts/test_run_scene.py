@@ -1,4 +1,5 @@
 import json
+import weakref
 from base64 import b64decode
 
 import numpy as np
@@ -41,6 +42,8 @@ def test_any_outcome_can_be_drawn_and_told(rows, task, d, recipe):
     scene = run_scene(outcome, (d - 1, 0) if d > 2 else (0, 1), [outcome.private])
     sliders = [slider.payload() for slider in main_sliders(outcome) + folded_sliders(outcome)]
     json.dumps([scene.payload(), sliders], allow_nan=False)
+    packed = [layer["points"] for panel in scene.panels for layer in panel.layers if layer["kind"] == "paths"]
+    assert np.isfinite(np.frombuffer(b"".join(map(b64decode, packed)), "<f4")).all()
     assert all(layer.get("enter", 0) < len(scene.beats) for panel in scene.panels for layer in panel.layers)
     assert not scene.savable
     assert "nan" not in verdict(outcome).split("<img")[0]
@@ -70,3 +73,19 @@ def test_the_picture_of_many_rows_is_no_larger_than_that_of_few():
 def test_cells_are_sent_from_the_top_left():
     layer = View(Axis("x", 0, 1), Axis("y", 0, 1)).cells(np.array([[0, 1], [0, 0], [0, 0]]), "#000000")
     assert list(b64decode(layer["values"])) == [255, 0, 0, 0, 0, 0]
+
+
+def test_drawing_keeps_no_baseline_alive_once_the_lab_has_forgotten_it():
+    lab, baselines = Lab(load("corners", n=500), remembered_baselines=2), []
+    for bandwidth in (0.8, 1.0, 1.2, 1.4):
+        outcome = Outcome.of(lab, "modes", Settings(bandwidth=bandwidth), 0)
+        run_scene(outcome)
+        baselines.append(weakref.ref(outcome.baseline))
+    assert [baseline() is not None for baseline in baselines] == [False, False, True, True]
+
+
+def test_paths_are_packed_end_to_end_in_the_unit_square():
+    view = View(Axis("x", 10, 20), Axis("y", -1, 1))
+    layer = view.paths([np.array([[10, -1], [15, 0]]), np.zeros((0, 2)), np.array([[25, 1]])], "ink")
+    assert layer["lengths"] == [2, 0, 1]
+    assert np.frombuffer(b64decode(layer["points"]), "<f4").tolist() == [0, 0, 0.5, 0.5, 1.5, 1]

@@ -41,27 +41,30 @@ class _Run:
 def live_view(display: Display, folded: DeltaGenerator | None) -> None:
     """`folded` is where the other sliders go, when the visitor has opened it."""
     with input_errors_shown():
+        # Streamlit pauses after each message. These go out during the fit, so that the stage need not wait behind them.
+        row = st.container(key="scene", horizontal=True, gap="large")
+        picture = row.container(key="picture", gap="xsmall")
+
         run = _run(current_experiment(), display)
         outcome, data = run.outcome, run.experiment.data
         scene = run_scene(outcome, display.columns, run.draws if display.shows_draws else ())
         move = partial(controls.move_settings, outcome)
-        wanted = [s for s in controls.main_sliders(outcome) if display.shows(s.name)]
         own = controls.data_sliders(data) if display.shows("data") and not display.is_presenting else []
         in_view = len(own) > 1  # the number of rows alone is folded away
 
-        with st.container(key="scene", horizontal=True, gap="large"):
-            with st.container(key="picture", gap="xsmall"):
-                unfinished = display.shows_draws and len(run.draws) < DRAWS and not is_dragging()
-                stage(replace(scene, savable=scene.savable or upload_is_public(data)), "stage", unfinished=unfinished)
-                if display.is_presenting:
-                    st.html(f'<p class="sentence">{html_text(one_sentence(outcome))}</p>')
-                    wanted = [slider for slider in wanted if slider.name == "epsilon"]
-                live_sliders("main sliders", wanted, move)
-                if in_view:
-                    live_sliders("mixture", own, controls.move_data)
-            if not display.is_presenting:
-                note = f"<b>{run.successes} of {len(run.draws)}</b> other noise draws got it right."
-                st.html(verdict(outcome, note if display.shows_draws and run.draws else ""), width=290)
+        with picture:
+            unfinished = display.shows_draws and len(run.draws) < DRAWS and not is_dragging()
+            stage(replace(scene, savable=scene.savable or upload_is_public(data)), "stage", unfinished=unfinished)
+            wanted = [s for s in controls.main_sliders(outcome) if display.shows(s.name)]
+            if display.is_presenting:
+                st.html(f'<p class="sentence">{html_text(one_sentence(outcome))}</p>')
+                wanted = [slider for slider in wanted if slider.name == "epsilon"]
+            live_sliders("main sliders", wanted, move)
+            if in_view:
+                live_sliders("mixture", own, controls.move_data)
+        if not display.is_presenting:
+            note = f"<b>{run.successes} of {len(run.draws)}</b> other noise draws got it right."
+            row.html(verdict(outcome, note if display.shows_draws and run.draws else ""), width=290)
         if folded:
             with folded:
                 if own and not in_view:

@@ -79,10 +79,14 @@ function fillAndStroke(context, { fill = 0, stroke = 0, width = 1, dash = [] }, 
   if (stroke) context.stroke();
 }
 
-function paths(pen, layer, opacity) {
-  pen.context.beginPath();
-  for (const path of layer.paths) trace(pen, path);
-  fillAndStroke(pen.context, layer, opacity);
+function paths({ context, x, y }, layer, opacity) {
+  const points = decodedOnce(layer, () => new Float32Array(bytes(layer.points).buffer));
+  let at = 0;
+  context.beginPath();
+  for (const length of layer.lengths) {
+    for (let step = 0; step < length; step++) context[step ? "lineTo" : "moveTo"](x(points[at++]), y(points[at++]));
+  }
+  fillAndStroke(context, layer, opacity);
 }
 
 function ellipse({ context, x, y }, [across, up], [wide, tall], style, opacity) {

@@ -5,6 +5,7 @@ import { createStage } from "./stage.js";
 
 const IDLE_MS = 120;
 const PATIENCE_MS = 5000; // a request that fails on the server is never acknowledged
+const MOVES_IN_FLIGHT = 2;
 const mounted = new WeakMap();
 let plotlyLoaded = null;
 
@@ -45,27 +46,33 @@ export async function stage(component, create = createStage) {
   };
 }
 
-// One request is in flight at a time; moves made meanwhile wait, and only the latest of each slider is sent.
+// While the server works on one move, the next waits there, so it never idles while the browser draws.
+// Later moves wait here, and only the latest of each slider is sent.
 export function sliders(component) {
-  const instance = mount(component, (made) =>
-    createSliders(made.root, (name, stop, settled) => {
+  const instance = mount(component, (made) => {
+    made.sent = [];
+    return createSliders(made.root, (name, stop, settled) => {
       made.waiting = { stops: { ...made.waiting?.stops, [name]: stop }, settled };
       send(made);
-    }));
-  if (instance.sent?.serial === component.data.acknowledged) release(instance);
-  instance.widget.show(component.data.sliders, Object.keys({ ...instance.sent?.stops, ...instance.waiting?.stops }));
+    });
+  });
+  release(instance, component.data.acknowledged);
+  instance.widget.show(component.data.sliders, Object.keys(unanswered(instance)));
 }
+
+const unanswered = ({ sent, waiting }) => ({ ...sent.at(-1)?.stops, ...waiting?.stops });
 
 function send(instance) {
-  if (instance.sent || !instance.waiting) return;
-  instance.sent = { ...instance.waiting, serial: performance.timeOrigin + performance.now() };
-  instance.waiting = null;
-  instance.patience = setTimeout(() => release(instance), PATIENCE_MS);
-  instance.component.setStateValue("move", instance.sent);
+  if (instance.sent.length >= MOVES_IN_FLIGHT || !instance.waiting) return;
+  // Streamlit drops a queued move for a newer one, which must therefore repeat it.
+  const serial = Math.max(Date.now(), (instance.serial ?? 0) + 1);
+  const move = { stops: unanswered(instance), settled: instance.waiting.settled, serial };
+  Object.assign(instance, { sent: [...instance.sent, move], waiting: null, serial });
+  setTimeout(() => release(instance, serial), PATIENCE_MS);
+  instance.component.setStateValue("move", move);
 }
 
-function release(instance) {
-  clearTimeout(instance.patience);
-  instance.sent = null;
+function release(instance, serial) {
+  instance.sent = instance.sent.filter((move) => move.serial > serial);
   send(instance);
 }
