@@ -33,7 +33,7 @@ def simulate(args: argparse.Namespace) -> None:
     _say(f"Read {len(table.values):,} usable {'row' if len(table.values) == 1 else 'rows'}.")
     for note in (*table.notes, *_bounds_notes(table, box)):
         _say(note)
-    rows = Rows(table.values, box, groups=table.people, counts=table.counts)
+    rows = Rows(table.values, box, groups=table.people, counts=table.counts, overwrite=True)
     dated = [position for position, name in enumerate(table.columns) if name in table.date_columns]
     del table  # the fit may need its memory
     result = run_task(task, curator_for(rows, settings, noise_for(args.seed)), settings)

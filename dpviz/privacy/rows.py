@@ -49,10 +49,17 @@ class Rows:
 
     `groups` names each row's person, and `counts` says how many people each row stands for.
     With a box, `cells` are in the unit cube; without one, they keep the data's units.
+    With `overwrite`, the cells take the place of `values`, which halves the memory.
     """
 
     def __init__(
-        self, values: ArrayLike, box: Box | None, *, groups: ArrayLike | None = None, counts: ArrayLike | None = None
+        self,
+        values: ArrayLike,
+        box: Box | None,
+        *,
+        groups: ArrayLike | None = None,
+        counts: ArrayLike | None = None,
+        overwrite: bool = False,
     ) -> None:
         table = np.asarray(values, dtype=np.float64)
         if table.ndim != 2 or (box is not None and table.shape[1] != box.n_columns):
@@ -60,19 +67,19 @@ class Rows:
         if groups is not None and counts is not None:
             raise InputError("Give a person column or a count column, not both: a count is that many people.")
         self.box, self.n_columns = box, table.shape[1]
-        self._given = (table, groups, counts) if box is None else None
-        inside = _inside(table, box)
-        weights = _weights(inside, groups, counts)
-        kept = weights > 0
-        self._all = Cells(_scaled_columns(table, kept, box), weights if kept.all() else weights[kept])
+        self._given = (table, groups, counts, overwrite) if box is None else None
+        kept, weights = _weights(_inside(table, box), groups, counts)
+        self._all = Cells(_scaled_columns(table, kept, box, overwrite), weights)
         self._snapped: dict[tuple[tuple[int, ...], bytes], Cells] = {}
 
     def within(self, box: Box) -> "Rows":
         """The same rows in a box, for rows that were given without one."""
         if self._given is None:
             raise ValueError("These rows already have their box.")
-        table, groups, counts = self._given
-        return Rows(table, box, groups=groups, counts=counts)
+        table, groups, counts, overwrite = self._given
+        if overwrite:
+            del self._given, self._all  # so that any further use fails, rather than see overwritten rows
+        return Rows(table, box, groups=groups, counts=counts, overwrite=overwrite)
 
     def cells(self, lattice: Floats | None = None, columns: tuple[int, ...] | None = None) -> Cells:
         """The rows in `columns`, each snapped to the nearest multiples of `lattice`."""
@@ -107,8 +114,11 @@ def _inside(table: Floats, box: Box | None) -> Flags:
     return inside
 
 
-def _scaled_columns(table: Floats, kept: Flags, box: Box | None) -> Floats:
-    points = np.empty((table.shape[1], np.count_nonzero(kept)))
+def _scaled_columns(table: Floats, kept: Flags, box: Box | None, overwrite: bool) -> Floats:
+    n_kept = np.count_nonzero(kept)
+    if box is None and n_kept == len(table):
+        return table.T
+    points = table[:n_kept].T if overwrite and box is not None else np.empty((table.shape[1], n_kept))
     filled = 0
     for start in range(0, len(table), _CHUNK_ROWS // 8):
         rows, keep = table[start : start + _CHUNK_ROWS // 8], kept[start : start + _CHUNK_ROWS // 8]
@@ -121,7 +131,11 @@ def _scaled_columns(table: Floats, kept: Flags, box: Box | None) -> Floats:
     return points
 
 
-def _weights(inside: Flags, groups: ArrayLike | None, counts: ArrayLike | None) -> Exact:
+def _weights(inside: Flags, groups: ArrayLike | None, counts: ArrayLike | None) -> tuple[Flags, Exact]:
+    """Which rows weigh anything, and what those weigh."""
+    if groups is None and counts is None:
+        n_kept = int(np.count_nonzero(inside))
+        return inside, np.broadcast_to(np.array(PERSON, _exact_type(n_kept * PERSON)), n_kept)
     weights = inside * PERSON
     if groups is not None:
         person = _person_codes(groups, len(inside))
@@ -132,7 +146,12 @@ def _weights(inside: Flags, groups: ArrayLike | None, counts: ArrayLike | None) 
         people = _one_per_row(counts, len(inside), "sample_weight", np.float64)
         valid = np.isfinite(people) & (people >= 0) & (people == np.floor(people))
         weights = weights * np.where(valid, np.minimum(people, _MOST_PEOPLE_IN_A_ROW), 0).astype(np.int64)
-    return weights if weights.sum(dtype=np.float64) * FULL < 2.0**62 else weights.astype(object)
+    kept = weights > 0
+    return kept, (weights if kept.all() else weights[kept]).astype(_exact_type(weights.sum(dtype=float)), copy=False)
+
+
+def _exact_type(total_weight: float) -> type:
+    return np.int64 if float(total_weight) * FULL < 2.0**62 else object
 
 
 def _person_codes(groups: Any, n_rows: int) -> Ints:

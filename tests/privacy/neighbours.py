@@ -54,7 +54,8 @@ def pairs(draw, d, boxed=True):
         labels["counts"] = np.append(rng.choice([0, 1, 5, 2.5, -1, np.nan, rng.choice([9, 2**38])], n), 1)
 
     def rows(chosen):
-        return Rows(everyone[chosen], box if boxed else None, **{name: v[chosen] for name, v in labels.items()})
+        own_labels = {name: values[chosen] for name, values in labels.items()}
+        return Rows(everyone[chosen], box if boxed else None, overwrite=rng.random() < 0.5, **own_labels)
 
     return Pair(rows(np.arange(n)), rows(rng.permutation(len(everyone))), rows(np.arange(n, len(everyone))), place)
 

@@ -88,3 +88,22 @@ def test_bounds_given_later_weigh_people_as_bounds_given_at_once():
     later, at_once = Rows(values, None, groups=ids).within(box).cells(), Rows(values, box, groups=ids).cells()
     assert later.points.tolist() == at_once.points.tolist() == [[0.5, 0.25]]
     assert later.weights.tolist() == at_once.weights.tolist() == [PERSON, PERSON]
+
+
+@pytest.mark.parametrize("box_comes_later", [False, True])
+@pytest.mark.parametrize("overwrite", [False, True])
+def test_the_table_is_overwritten_only_on_request_and_gives_the_same_cells(overwrite, box_comes_later):
+    original, box = np.random.default_rng(0).normal(size=(20_000, 3)), Box.of((-2, 3), 3)
+    table = original.copy()
+    rows = Rows(table, None if box_comes_later else box, overwrite=overwrite)
+    points = (rows.within(box) if box_comes_later else rows).cells().points
+    assert np.array_equal(points.T, (original[np.all((original >= -2) & (original <= 3), axis=1)] + 2) / 5)
+    assert np.shares_memory(points, table) == overwrite
+    assert np.array_equal(table, original) != overwrite
+
+
+def test_rows_that_gave_their_table_to_a_box_answer_nothing_more():
+    rows = Rows(np.ones((5, 1)), None, overwrite=True)
+    rows.within(Box.of((0, 2)))
+    with pytest.raises(AttributeError):
+        rows.cells()
