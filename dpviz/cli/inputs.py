@@ -66,7 +66,7 @@ def _progress_bar(shown: bool, delay: float) -> Iterator[Callable[[float], objec
         return
     from tqdm import tqdm
 
-    # A delay keeps the bar off the screen until the first rows are read, so that a question can come before it.
+    # A delay keeps the bar off the screen until the first rows are read, so that what is assumed can be said first.
     with tqdm(total=100, bar_format="Reading {percentage:3.0f}% |{bar:30}|", leave=False, delay=delay) as bar:
         yield lambda share: bar.update(round(100 * share) - bar.n)
 

@@ -69,7 +69,7 @@ def reopen(args: argparse.Namespace) -> None:
 
 def _publish(args: argparse.Namespace, ledger: Ledger, payer: Payer, request: Request) -> dict[str, bytes]:
     check_folder(args.out, file_names(request.kind))
-    made = publish(ledger, payer, request, lambda: table_from(args, strict=True, confirm=_confirm))
+    made = publish(ledger, payer, request, lambda: table_from(args, strict=True, confirm=_tell))
     files = package_files(made)
     try:
         write_folder(args.out, files)
@@ -80,15 +80,9 @@ def _publish(args: argparse.Namespace, ledger: Ledger, payer: Payer, request: Re
     return files
 
 
-def _confirm(assumptions: tuple[str, ...]) -> None:
-    """A charge is never refunded, so a person at a terminal gets the chance to stop."""
-    if not assumptions:
-        return
-    _say(" ".join(["Note:", *assumptions, "To settle this, give --decimal, and bounds or --date-column."]))
-    if sys.stdin and sys.stdin.isatty() and sys.stderr.isatty():
-        print("Go on and spend the budget? [y/N] ", end="", file=sys.stderr, flush=True)
-        if sys.stdin.readline().strip().lower() not in ("y", "yes"):
-            raise InputError("Stopped. Nothing was charged.")
+def _tell(assumptions: tuple[str, ...]) -> None:
+    if assumptions:
+        _say(" ".join([*assumptions, "State --decimal or --date-column if that is wrong."]))
 
 
 def _report(made: Release, ledger: Ledger, folder: Path) -> None:

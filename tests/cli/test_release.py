@@ -1,7 +1,5 @@
-import io
 import re
 import shlex
-import sys
 from pathlib import Path
 
 import pytest
@@ -150,19 +148,10 @@ def test_a_column_named_like_a_date_is_asked_about_before_anything_is_spent(dpvi
     assert dpviz(f"{words} visit_date=0:100 --out implied")[0] == 0
 
 
-@pytest.mark.parametrize(
-    ("options", "answer", "is_asked", "cost"),
-    [("", "\n", True, 0), ("", "y\n", True, 1), ("--decimal point", "", False, 1)],
-)
-def test_a_person_at_a_terminal_can_stop_before_paying_for_an_assumption(
-    dpviz, monkeypatch, options, answer, is_asked, cost
-):
-    monkeypatch.setattr(sys, "stdin", io.StringIO(answer))
-    for stream in (sys.stdin, sys.stderr):
-        monkeypatch.setattr(stream, "isatty", lambda: True)
+@pytest.mark.parametrize(("options", "is_told"), [("", True), ("--decimal point", False)])
+def test_an_assumed_decimal_mark_is_told(dpviz, options, is_told):
     status, _, err = dpviz(f"{RELEASE} --budget 2 --out out {options}")
-    assert ('"1,625" is 1625' in err, "[y/N]" in err) == (is_asked, is_asked)
-    assert (status, spent(), Path("out").exists()) == (0 if cost else 2, cost, bool(cost))
+    assert (status, '"1,625" is 1625' in err) == (0, is_told)
 
 
 def test_bounds_that_could_not_be_found_name_dates_as_a_cause(dpviz):
