@@ -50,8 +50,11 @@ class Relief:
     @cached_property
     def _contours(self) -> list[Any]:
         # Outlines of what noise alone could raise would bury the real ones.
-        smoothers = self.density.smoothers(self.density.bandwidth, [axis[::8] for axis in self.axes])
-        noise = self.density.noise_sd * np.prod([np.median(np.linalg.norm(matrix, axis=1)) for matrix in smoothers])
+        density = self.density
+        noise = density.noise_sd
+        for column, (knots, axis) in enumerate(zip(density.knots, self.axes, strict=True)):
+            smoother = density.smoother(column, density.bandwidth[column], np.searchsorted(knots[:-1], axis[::8]))
+            noise *= float(np.median(np.linalg.norm(smoother, axis=1)))
         levels = [share * self.peak for share in _LEVELS if share * self.peak > 3 * noise]
         return outlines(self.axes, self.heights, levels)
 
