@@ -98,8 +98,17 @@ class Ledger:
             return _release(db, release.id)
 
     @contextmanager
+    def only_buyer(self) -> Iterator[None]:
+        """Makes other buyers of stand-in data wait. A pending row would not do: it may be from a process that died."""
+        with self._errors_explained():
+            self.path.parent.mkdir(parents=True, exist_ok=True)
+            with closing(sqlite3.connect(f"{self.path.resolve()}-lock", timeout=_PATIENCE_SECONDS)) as lock:
+                lock.execute("BEGIN EXCLUSIVE")
+                yield
+
+    @contextmanager
     def _transaction(self, *, writing: bool = False) -> Iterator[sqlite3.Connection]:
-        try:
+        with self._errors_explained():
             if writing and not self.path.exists():
                 self.path.parent.mkdir(parents=True, exist_ok=True)
                 self.path.touch(mode=0o600)
@@ -113,6 +122,11 @@ class Ledger:
                 self._check_or_lay_out(db)
                 yield db
                 db.execute("COMMIT")
+
+    @contextmanager
+    def _errors_explained(self) -> Iterator[None]:
+        try:
+            yield
         except (OSError, sqlite3.Error, msgspec.DecodeError, ArithmeticError) as error:
             cause = error.strerror if isinstance(error, OSError) else error
             raise InputError(f"The ledger {self.path} cannot be used: {cause}.") from None

@@ -46,13 +46,21 @@ def publish(ledger: Ledger, payer: Payer, request: Request, read: Callable[[], T
 
     The release has a `failure` in place of an outcome when it was paid for and gave nothing.
     """
-    if request.kind == "stand-in" and (made := stand_in_among(ledger.releases(payer.name), request)):
+    is_stand_in = request.kind == "stand-in"
+    if is_stand_in and (made := stand_in_among(ledger.releases(payer.name), request)):
         return made
     account_for(payer.name, ledger.account(payer.name), payer.epsilon, payer.delta).check(request)  # before a long read
     settings, noise = Settings(**request.settings), SecureNoise()
     with sealed():
         request, rows = _rows(request, read())
+    if not is_stand_in:
+        return _buy(ledger, payer, request, rows, settings, noise)
+    with ledger.only_buyer():
+        made = stand_in_among(ledger.releases(payer.name), request)
+        return made or _buy(ledger, payer, request, rows, settings, noise)
 
+
+def _buy(ledger: Ledger, payer: Payer, request: Request, rows: Rows, settings: Settings, noise: SecureNoise) -> Release:
     release = ledger.charge(payer.name, payer.header_key, request, payer.epsilon, payer.delta)
     try:
         with sealed():

@@ -7,12 +7,12 @@ from dpviz import limits
 from dpviz.arrays import Floats
 from dpviz.data.dataset import Dataset
 from dpviz.errors import InputError
-from dpviz.modes.density import Density
+from dpviz.modes.density import Density, outer
 from dpviz.release.record import Release
 
 _SCALES = (0.0, 0.7, 1.5, 3.0)  # of smoothing, in cells: sharp spikes stand out at the first, thin plains at the last
-_SURE, _LIKELY = 4.5, 1.5  # in deviations of the smoothed noise
-_SURE_ALONE = 8.0  # one Laplace draw has a longer tail than an average of several
+_FALSE_CROWDS = 1.0  # a bound on the cells, at each scale, where noise alone starts a crowd; a very loose one
+_LIKELY = 1.5  # in deviations of the smoothed noise: a crowd reaches as far as this
 _HEAP, _FEWEST_IN_A_HEAP = 6.0, 10  # two knots with this many times the people of their neighbours are one value
 
 
@@ -23,8 +23,9 @@ def crowd_in(density: Density, noisy_count: float) -> Floats:
     for scale in _SCALES:
         # What a finer scale has claimed is left out, or a spike would be smeared over its empty neighbours.
         smooth = gaussian_filter(counts * unclaimed, scale, mode="constant")
-        noise = density.noise_sd * _noise_left(scale) ** counts.ndim
-        sure = smooth > (_SURE if scale else _SURE_ALONE) * noise
+        weights = _smoothing_weights(scale, counts.ndim)
+        noise = density.noise_sd * np.linalg.norm(weights)
+        sure = smooth > density.noise_sd * _rarely_passed(weights, _FALSE_CROWDS / counts.size)
         claimed = unclaimed & (binary_propagation(sure, mask=smooth > _LIKELY * noise) if scale else sure)
         crowd[claimed] = np.maximum(counts if scale < 1 else smooth, 0)[claimed]
         unclaimed &= ~claimed
@@ -51,7 +52,11 @@ def stand_in_dataset(release: Release) -> Dataset:
     low, high = np.array(outcome.bounds).T
     dates = tuple(column.name for column in request.columns if column.is_date)
     values = np.column_stack(columns).clip(low, high)
-    return Dataset(f"Stand-in for {release.dataset}", "stand-in", request.names, values, low, high, date_columns=dates)
+    return Dataset(stand_in_title(release.dataset), "stand-in", request.names, values, low, high, date_columns=dates)
+
+
+def stand_in_title(dataset: str) -> str:
+    return f"Stand-in for {dataset}"
 
 
 def _cell_sides(knots: Floats, people: Floats) -> tuple[Floats, Floats]:
@@ -66,8 +71,16 @@ def _cell_sides(knots: Floats, people: Floats) -> tuple[Floats, Floats]:
     return starts, ends
 
 
-def _noise_left(scale: float) -> float:
-    """The share of the noise's deviation that smoothing along one axis leaves."""
+def _smoothing_weights(scale: float, n_columns: int) -> Floats:
     impulse = np.zeros(41)
     impulse[20] = 1
-    return float(np.linalg.norm(gaussian_filter(impulse, scale)))
+    line = gaussian_filter(impulse, scale)
+    return outer([line[line > 0]] * n_columns).ravel()
+
+
+def _rarely_passed(weights: Floats, chance: float) -> float:
+    """Chernoff's bound for a weighted sum of Laplace draws of deviation 1, whose tail is longer than a Gaussian's."""
+    scales = weights / np.sqrt(2)
+    rates = np.geomspace(0.01, 0.99, 100) / scales.max()
+    log_moments = -np.log1p(-np.square(np.outer(rates, scales))).sum(axis=1)
+    return float(np.min((log_moments - np.log(chance)) / rates))
