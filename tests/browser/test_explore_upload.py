@@ -56,6 +56,8 @@ def test_an_upload_is_drawn_as_text_and_stays_out_of_urls_files_and_other_sessio
     expect(page.locator(STAGE)).to_have_count(0)
     page.get_by_role("link", name="Explore").click()
     expect(page.get_by_text("1,000 lie outside the bounds")).to_be_visible()
+    page.get_by_role("button", name="Remove", exact=True).click()
+    expect(page.get_by_text("Try it on a file of your own")).to_be_visible()
     assert all(url.removeprefix("blob:").startswith(server.url) for url in requested)
     assert not any(re.search(r"/x\.png", url) for url in requested)
 

@@ -9,7 +9,7 @@ from benchmarks.serving import serving
 from dpviz.modes.settings import Settings
 from dpviz.modes.settings_file import SettingsFile, TunedOn
 from dpviz.release.ledger import Ledger
-from tests.browser.stage import STAGE
+from tests.browser.stage import press
 from tests.release.samples import csv_bytes, markers_in, planted_csv
 
 EACH_ROW = "Each row is a different person"
@@ -122,18 +122,8 @@ def test_planted_values_are_in_no_page_message_log_export_or_file(page, server):
         assert markers_in(content) == []
 
 
-def test_stand_in_data_goes_to_explore_and_its_settings_come_back(page, ledger):
+def test_refused_settings_lead_to_stand_in_data_and_those_tuned_on_it_come_back_to_the_same_form(page, ledger):
     page.goto("/release")
-    fill_in(page, csv_bytes(), "tuning")
-    page.get_by_text(EACH_ROW).click()
-    page.get_by_role("button", name="Try settings on stand-in data first").click()
-    page.get_by_role("button", name="Spend ε = 0.5 on stand-in data").click()
-    page.get_by_role("button", name="Explore it").click()
-    expect(page.locator(STAGE)).to_be_visible()
-    expect(page.get_by_text("Stand-in rows drawn")).to_be_visible()
-
-    page.get_by_role("link", name="Release").click()
-    expect(page.get_by_text("never written to disk")).to_be_visible()
     fill_in(page, csv_bytes(), "tuning")
     page.get_by_text(EACH_ROW).click()
     choose(page, "Settings", "From a settings file")
@@ -142,13 +132,28 @@ def test_stand_in_data_goes_to_explore_and_its_settings_come_back(page, ledger):
     expect(page.get_by_text("tuned on uploaded rows")).to_be_visible()
     expect(page.get_by_role("button", name="and release")).to_have_count(0)
 
-    choose(page, "Settings", "As tuned on the stand-in data")
-    page.get_by_role("button", name="and release").click()
+    page.get_by_role("button", name="Try settings on stand-in data first").click()
+    page.get_by_role("button", name="Spend ε = 0.5 on stand-in data").click()
+    page.get_by_role("button", name="Tune on it").click()
+    expect(page.locator(".subject")).to_contain_text("Stand-in for tuning")
+    expect(page.locator(".dpviz-chart .point").first).to_be_visible()
+    expect(page.get_by_text("Make stand-in data")).to_have_count(0)
+    page.get_by_role("link", name="Change the data").click()
+    expect(page.get_by_text("Stand-in rows drawn")).to_be_visible()
+    press(page, "ε", "End")
+
+    page.get_by_role("link", name="Release").click()
+    expect(page.get_by_text("which is more than is left")).to_be_visible()
+    page.get_by_role("button", name="Spend ε = 1.5 and release").click()
     expect(page.frame_locator("iframe").get_by_text("tuned on stand-in data")).to_be_visible()
     stand_in, release = ledger.releases("tuning")
-    assert release.running_total.epsilon == Decimal("1.5")
+    assert release.running_total.epsilon == Decimal(2)
     assert release.outcome.bounds == stand_in.outcome.bounds
     assert "bounds" not in [stage.name for stage in release.outcome.stages]
+
+    page.get_by_role("tab", name="New release").click()
+    page.get_by_role("button", name="Remove", exact=True).click()
+    expect(page.get_by_text("never written to disk")).to_be_visible()
 
 
 def test_a_question_comes_before_the_charge_and_a_hostile_name_stays_text(page, server):
@@ -159,9 +164,7 @@ def test_a_question_comes_before_the_charge_and_a_hostile_name_stays_text(page, 
     fill_in(page, f"id;{name}\n".encode() + b"1;2,5\n1;3,5\n" * 1500, name, [name])
     page.get_by_text(EACH_ROW).click()
     expect(page.get_by_text("does not show the decimal mark")).to_be_visible()
-    page.get_by_role("button", name="How to read the file").click()
-    choose(page, "Decimal mark", "Comma: 1.234,5")
-    page.get_by_role("heading", name="The data").click()
+    page.get_by_text("Comma: 1.234,5").click()
     page.get_by_role("button", name="and release").click()
     expect(page.get_by_role("heading", name=f"in {name}")).to_be_visible()
     expect(page.locator(".xtitle")).to_have_text(name)
@@ -186,10 +189,15 @@ def test_a_visitor_who_comes_through_a_proxy_gets_neither_uploader_nor_ledger(ne
     expect(page.get_by_role("tab")).to_have_count(0)
 
 
-def test_a_column_named_like_a_date_is_taken_for_dates_until_that_is_unticked(page):
+def test_dates_and_the_decimal_mark_are_assumed_openly_until_they_are_stated(page):
     page.goto("/release")
     fill_in(page, csv_bytes().replace(b"age", b"visit_date", 1), "dated", columns=["visit_date"])
     page.get_by_text(EACH_ROW).click()
     expect(page.get_by_text("order of day, month and year")).to_be_visible()
     page.get_by_text("dates", exact=True).click()
     expect(page.get_by_role("button", name="and release")).to_be_enabled()
+
+    expect(page.get_by_text("If that is wrong")).to_contain_text("decimal")
+    page.get_by_role("button", name="How to read the file").click()
+    choose(page, "Decimal mark", "Comma: 1.234,5")
+    expect(page.get_by_text("If that is wrong")).to_have_count(0)

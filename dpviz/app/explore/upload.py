@@ -7,7 +7,9 @@ import numpy as np
 import streamlit as st
 
 from dpviz import limits
+from dpviz.app.held_file import held_file
 from dpviz.app.session import forget_own_data, held_experiment, lab_for, own_data, use_own_data
+from dpviz.app.tune.work import forget_removed_data
 from dpviz.charts.escaping import markdown_text
 from dpviz.data.dataset import Dataset
 from dpviz.data.dates import date_text, days_from_iso
@@ -42,15 +44,16 @@ class _File:
 def upload_panel() -> tuple[str, ...] | None:
     """Returns the reader's notes once an upload is the current data, and None until then."""
     row = st.container(key="upload", horizontal=True, vertical_alignment="center")
-    row.file_uploader("Your file", key="file", on_change=_take_file, label_visibility="collapsed", width=380)
-    file: _File | None = st.session_state.get("uploaded file")
-    if file is None:
+    with row.container(width=380):
+        held = held_file("Your file", "file", on_change=_forget_last_file)
+    if held is None:
         st.subheader("Try it on a file of your own", anchor=False)
         st.markdown(
             "CSV, TSV, xlsx or Parquet, with a header row. The file stays in memory, where no other visitor can see it."
             "\n\nExplore is a simulation and draws the raw rows. To publish from sensitive data, use Release."
         )
         return None
+    file: _File = st.session_state.setdefault("uploaded file", _File(held.identity, held.name, held.content))
     picker, bounds, reading = row.container(), row.container(width="content"), row.popover("How to read it")
     try:
         _reading_options(file, reading)
@@ -66,12 +69,12 @@ def upload_panel() -> tuple[str, ...] | None:
     return file.notes
 
 
-def _take_file() -> None:
+def _forget_last_file() -> None:
     st.session_state.pop("run", None)
+    st.session_state.pop("uploaded file", None)
     forget_own_data("upload")
+    forget_removed_data()
     st.session_state["uploading from"] = held_experiment().data
-    given = st.session_state["file"]
-    st.session_state["uploaded file"] = given and _File(given.file_id, given.name, given.getvalue())
 
 
 def _reading_options(file: _File, place: Any) -> None:

@@ -7,7 +7,7 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from dpviz import limits
-from dpviz.app.release.file_step import Upload
+from dpviz.app.release.file_step import KEPT, Upload
 from dpviz.app.release.job import spend_button
 from dpviz.app.release.meter import budget_meter
 from dpviz.app.release.question_step import Question
@@ -32,6 +32,8 @@ def cost_step(ledger: Ledger, upload: Upload, question: Question | None) -> None
         return
     account, cost = _amounts(upload, existing, question.saved.settings if question and question.saved else Settings())
     budget_meter(account, cost)
+    if question and question.saved and (wanted := question.saved.settings.epsilon) > float(account.left.epsilon):
+        st.caption(f"The settings were tuned for ε = {wanted:g}, which is more than is left. Expect more error.")
     for other in [] if existing else ledger.names_for(upload.payer.header_key):
         st.caption(markdown_text(f"“{other}” has the same header. If it holds the same people, use that name."))
     st.markdown(
@@ -39,22 +41,35 @@ def cost_step(ledger: Ledger, upload: Upload, question: Question | None) -> None
         f"or {statements.odds(account.budget)} once the whole budget is spent."
     )
     if not (upload.unit and question):
-        st.button("Release", disabled=True, width="stretch")
-        st.caption("Say who is in a row, in step 1." if question or not upload.unit else "Finish step 2.")
+        _not_yet("Finish step 2." if upload.unit else "Say who is in a row, in step 1.")
         return
 
     payer = replace(upload.payer, epsilon=float(account.budget.epsilon), delta=float(account.budget.delta))
-    unit, upload = upload.unit, replace(upload, payer=payer)
-    typed = {"epsilon": float(cost.epsilon), "delta": float(cost.delta)}
-    if question.n_modes is not None:
-        typed["n_modes"] = question.n_modes
-    request = release_request(question.task, question.columns, unit, typed, question.saved)
-    account.check(request)
-    spend_button(f"Spend ε = {statements.number(cost.epsilon)} and release", "primary", ledger, upload, request)
-    st.caption("Each press is a new charge, and is never refunded.")
+    upload = replace(upload, payer=payer)
+    with input_errors_shown():
+        _release_offer(ledger, upload, question, account, cost)
     if len(question.columns) <= limits.MAX_GRID_COLUMNS:
         with st.popover("Try settings on stand-in data first", type="tertiary"):
             _stand_in_offer(ledger, upload, question, account)
+
+
+def _release_offer(ledger: Ledger, upload: Upload, question: Question, account: Account, cost: Amount) -> None:
+    assert upload.unit is not None
+    if not question.has_settings:
+        _not_yet("Choose other settings in step 2.")
+        return
+    typed = {"epsilon": float(cost.epsilon), "delta": float(cost.delta)}
+    if question.n_modes is not None:
+        typed["n_modes"] = question.n_modes
+    request = release_request(question.task, question.columns, upload.unit, typed, question.saved)
+    account.check(request)
+    spend_button(f"Spend ε = {statements.number(cost.epsilon)} and release", "primary", ledger, upload, request)
+    st.caption("Each press is a new charge, and is never refunded.")
+
+
+def _not_yet(why: str) -> None:
+    st.button("Release", disabled=True, width="stretch")
+    st.caption(why)
 
 
 def _amounts(upload: Upload, existing: Account | None, settings: Settings) -> tuple[Account, Amount]:
@@ -80,7 +95,7 @@ def _amounts(upload: Upload, existing: Account | None, settings: Settings) -> tu
 
 def _number(place: DeltaGenerator, label: str, value: float, valid: tuple[float, float], key: str, why: str) -> float:
     step = 0.1 if valid is limits.EPSILON_RANGE else 1e-6
-    chosen = place.number_input(label, *valid, value, step, "%g", key=f"release {label} {key}", help=why)
+    chosen = place.number_input(label, *valid, value, step, "%g", key=f"release {label} {key}", help=why, **KEPT)
     return float(f"{chosen:.12g}")  # the step buttons leave sums such as 0.30000000000000004
 
 

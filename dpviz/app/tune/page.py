@@ -31,6 +31,14 @@ _INQUIRIES = {
     "need": questions.need,
     "theory": questions.theory,
 }
+_ON_OTHER_ROWS = (
+    '<p class="leak notice">Settings tuned on sensitive rows leak information about them.</p>',
+    "Make stand-in data on the Release page, and tune on that.",
+)
+_ON_STAND_IN = (
+    '<p class="leak">These rows are made up, so tuning on them spends no budget.</p>',
+    "Go back to Release with these settings.",
+)
 
 
 def show() -> None:
@@ -53,14 +61,17 @@ def show() -> None:
             inquiry = _INQUIRIES[ask](experiment, logbook_for(experiment.data).bench)
         answer(experiment, inquiry, ask)
     with st.container(key="leak", horizontal=True, vertical_alignment="center", gap="xsmall"):
-        st.html('<p class="leak">Settings tuned on sensitive rows leak information about them.</p>', width="content")
-        st.page_link(page("release"), label="Make stand-in data on the Release page, and tune on that.")
+        note, way_on = _ON_STAND_IN if experiment.data.key == "stand-in" else _ON_OTHER_ROWS
+        st.html(note, width="content")
+        st.page_link(page("release"), label=way_on)
+        st.space("stretch")
+        st.page_link(page("explore"), label="Change the data, or upload a file, in Explore.")
 
 
 def _subject(experiment: Experiment) -> str:
     dataset = lab_for(experiment.data).dataset
-    words = [dataset.title, f"{len(dataset.values):,} rows", *settings_words(experiment)]
-    return f"As set in Explore: {html_text(' · '.join(words))}"
+    words = [f"{len(dataset.values):,} rows", *settings_words(experiment)]
+    return f"As set in Explore: <span>{html_text(dataset.title)}</span> · {html_text(' · '.join(words))}"
 
 
 @cache

@@ -20,11 +20,26 @@ _FIRST_LOOK_SECONDS = 0.12
 
 def logbook_for(data: DataChoice) -> Logbook:
     """Visitors share the runs on public data, so a class computes each sweep once. Their own data stays theirs."""
-    held: dict[DataChoice, Logbook] = st.session_state.get("logbooks", {})
-    held = st.session_state["logbooks"] = {own: book for own, book in held.items() if own_data(own.key) == own}
+    forget_removed_data()
+    held: dict[DataChoice, Logbook] = st.session_state["logbooks"]
     if data.is_own and data not in held:
         held[data] = _new_logbook(data)
     return held[data] if data.is_own else _shared_logbook(data)
+
+
+def forget_removed_data() -> None:
+    """Let go of the runs on an upload or a stand-in that is gone. The workers then drop their copies of its rows."""
+
+    def is_gone(data: DataChoice) -> bool:
+        return data.is_own and own_data(data.key) != data
+
+    # In place, because Streamlit keeps a replaced value until the next run.
+    logbooks: dict[DataChoice, Logbook] = st.session_state.setdefault("logbooks", {})
+    for data in list(filter(is_gone, logbooks)):
+        del logbooks[data]
+    jobs: dict[Wish, Job] = st.session_state.get("jobs", {})
+    for wish in [wish for wish in jobs if is_gone(wish[0])]:
+        POOL.withdraw(jobs.pop(wish))
 
 
 def jobs_for(wishes: Sequence[Wish]) -> list[Job]:

@@ -4,6 +4,7 @@ import os
 from collections import deque
 from functools import partial
 from threading import Thread
+from weakref import finalize
 
 from dpviz.study.tuning.jobs import Job, changed
 from dpviz.study.tuning.trials import Reading, Trial
@@ -37,6 +38,12 @@ class Pool:
                 Thread(target=self._feed, name="dpviz worker", daemon=True).start()
             changed.notify_all()
 
+    def withdraw(self, job: Job) -> None:
+        """Stop the job, and keep no hold on it or its rows."""
+        with changed:
+            job.stop()
+            self._jobs = deque(other for other in self._jobs if other is not job)
+
     def finish(self, job: Job) -> None:
         """Wait for the whole job, and raise its error if it has one."""
         try:
@@ -57,10 +64,16 @@ class Pool:
 
     def _serve_one(self, feeder: "_Feeder") -> bool:
         with changed:
-            turn = changed.wait_for(self._next_turn, self._idle_seconds)
-            if turn is None:
+            # Twice, because looking for a turn can let go of the last job on a logbook.
+            turn = changed.wait_for(
+                lambda: feeder.take_dropped() or self._next_turn() or feeder.take_dropped(), self._idle_seconds
+            )
+            if not turn:
                 self._feeders -= 1
                 return False
+        if isinstance(turn, set):
+            feeder.forget(turn)
+            return True
         job, trials = turn
         if not job.work(trials, partial(feeder.read, job)):
             feeder.close()
@@ -79,16 +92,39 @@ class Pool:
 class _Feeder:
     """A worker that is started when it is needed, and so also after a crash."""
 
-    _worker: Worker | None = None
+    def __init__(self) -> None:
+        self._worker: Worker | None = None
+        self._watched: set[str] = set()
+        self._dropped: set[str] = set()  # keys of logbooks that nobody holds any more
 
     def read(self, job: Job, trials: list[Trial]) -> list[Reading]:
         self._worker = self._worker or Worker()
+        if job.logbook.key not in self._watched:
+            self._watched.add(job.logbook.key)
+            finalize(job.logbook, self._note_dropped, job.logbook.key)
         return self._worker.read_for(_TURN_SECONDS, job.logbook.key, job.logbook.bench.source, trials)
 
     def close(self) -> None:
         if self._worker:
             self._worker.close()
         self._worker = None
+
+    def take_dropped(self) -> set[str]:
+        dropped, self._dropped = self._dropped, set()
+        return dropped
+
+    def forget(self, keys: set[str]) -> None:
+        self._watched -= keys
+        try:
+            if self._worker:
+                self._worker.forget(keys)
+        except ChildProcessError:
+            self.close()
+
+    def _note_dropped(self, key: str) -> None:
+        with changed:
+            self._dropped.add(key)
+            changed.notify_all()
 
 
 POOL = Pool(min(core_count(), _MOST_WORKERS))

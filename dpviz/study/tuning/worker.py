@@ -8,7 +8,7 @@ import os
 import pickle
 import subprocess
 import sys
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 from queue import SimpleQueue
 from threading import Thread
@@ -40,11 +40,17 @@ class Worker:
 
     def read_for(self, seconds: float, key: str, source: Source, trials: Sequence[Trial]) -> list[Reading]:
         """`Bench.read_for` in the other process. After an exception, close the worker."""
-        assert self._process.stdin
-        assert self._process.stdout
         unseen = None if key in self._held else source
         self._held = [*(other for other in self._held if other != key), key][-_HELD_SOURCES:]
-        request: Request = key, unseen, self._held, seconds, trials
+        return self._ask((key, unseen, self._held, seconds, trials))
+
+    def forget(self, keys: Collection[str]) -> None:
+        self._held = [key for key in self._held if key not in keys]
+        self._ask(("", None, self._held, 0, ()))
+
+    def _ask(self, request: Request) -> list[Reading]:
+        assert self._process.stdin
+        assert self._process.stdout
         try:
             pickle.dump(request, self._process.stdin, pickle.HIGHEST_PROTOCOL)
             self._process.stdin.flush()
@@ -72,7 +78,7 @@ def _serve() -> NoReturn:
         try:
             if source:
                 benches[key] = Bench(source)
-            reply = benches[key].read_for(seconds, trials)
+            reply = benches[key].read_for(seconds, trials) if trials else []
         except Exception as error:
             error.add_note("In a worker process:\n" + "".join(format_tb(error.__traceback__)))
             reply = error

@@ -3,6 +3,7 @@ import signal
 import subprocess
 import sys
 import time
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -122,6 +123,23 @@ def test_a_killed_worker_is_reported_then_replaced_and_an_idle_one_ends(workers)
     assert isinstance(job.error, ChildProcessError)
     own.finish(new_job(repeats(1)))
     wait_until(lambda: workers[1]._process.poll() is not None)
+
+
+def test_a_worker_drops_the_rows_of_a_logbook_that_nobody_holds(workers):
+    own, kept, removed = Pool(1, idle_seconds=5), new_job(repeats(1)), new_job(repeats(20_000))
+    own.finish(kept)
+    own.submit(removed)
+    wait_until(partial(len, removed.readings))
+    key, source, trials = removed.logbook.key, removed.logbook.bench.source, list(removed.readings)
+    own.withdraw(removed)
+    del removed
+    (worker,) = workers
+    wait_until(lambda: worker._held == [kept.logbook.key])
+    own.finish(Job(kept.logbook, repeats(2)))
+    worker._held.append(key)  # so that the rows are not sent again
+    with pytest.raises(KeyError, match=key):
+        worker.read_for(0, key, source, trials)
+    worker._process.kill()
 
 
 @on_linux
