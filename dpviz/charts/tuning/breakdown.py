@@ -63,12 +63,17 @@ def _findings(study: Breakdown, total: Floats, parts: dict[str, Floats], here: i
         return ex.setting_text(study.dial.name, study.dial.values[stop])
 
     best = int(np.argmin(total))
-    here = best if here is None else here
+    # Without a truth, each value is held to its own baseline. The least error may then be where all is blurred away.
+    if here is None:
+        here = best if study.population else len(total) // 2
     if not any(errors[here] for errors in parts.values()):
         return f"Near {at(here)}, privacy changes nothing.", ""
+    headline = f"Near {at(here)}, the largest part is {largest(here)}."
+    if not study.population:
+        return headline, "This is only the error that privacy adds. To choose a value, ask <b>Which settings?</b>"
     sides = [("below", largest(0), total[0]), ("above", largest(-1), total[-1])]
     finding = f"The error is least at <b>{at(best)}</b>."
     finding += "".join(
         f" Far {side} it, the trouble is {cause}." for side, cause, error in sides if error > 2 * total[best]
     )
-    return f"Near {at(here)}, the largest part is {largest(here)}.", finding
+    return headline, finding

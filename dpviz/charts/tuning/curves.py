@@ -43,7 +43,9 @@ def curves_exhibit(sweep: Curves, readings: Readings) -> ex.Exhibit:
         ]
         if (floors[:, k] > 0).any():
             floor = np.maximum(floors[:, k], span[0])
-            traces.append(ex.line("without privacy", x, floor, palette.BASELINE, width=1.5, dash=("dash", "dot")[k]))
+            traces.append(
+                ex.line(f"{name} without privacy", x, floor, palette.BASELINE, width=1.5, dash=("dash", "dot")[k])
+            )
     layout = {
         "xaxis": ex.dial_axis(dial, domain=[0, _RIGHT_PANEL - 0.07]),
         "yaxis": ex.log_axis("", span),
@@ -60,7 +62,11 @@ def curves_exhibit(sweep: Curves, readings: Readings) -> ex.Exhibit:
     notes = [
         ex.error_note(sweep.task, sweep.has_truth),
         f"A line is the median of {sweep.runs} runs with fresh noise, and its band holds 8 runs in 10. "
-        + ("No ε buys off the blue floor." if sweep.has_truth else "Each recipe is held to its own baseline."),
+        + (
+            "The blue lines are the error left without privacy."
+            if sweep.has_truth
+            else "Each recipe is held to its own baseline."
+        ),
     ]
     if np.isnan(middle).any() or np.isnan(floors).any():
         return ex.Exhibit(traces, layout, "", notes)

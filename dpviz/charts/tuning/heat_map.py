@@ -90,9 +90,14 @@ def _findings(sweep: HeatMap, readings: Readings, measure: str, cell: Cell, valu
     own = sweep.automatic_summary(readings, measure)
     if np.isnan(own):
         return headline, finding
-    gains = "auto" not in sweep.advice(readings, measure).values()
-    verdict = "so tuning pays here" if gains else "so there is little or nothing to gain by tuning"
-    return headline, f"{finding} Left to choose, the recipe gets <b>{_measure_text(measure, own)}</b>, {verdict}."
+    own_text = f"<b>{_measure_text(measure, own)}</b>"
+    if "auto" not in sweep.advice(readings, measure).values():
+        return headline, f"{finding} Left to choose, the recipe gets {own_text}, so tuning pays here."
+    return (
+        f"At {_given_text(sweep)}, leave the choice to the recipe." if given else "Leave the choice to the recipe.",
+        f"{MEASURES[measure]}: {own_text}. The best cell, {tuned}, gets <b>{_measure_text(measure, value)}</b>, "
+        "so there is little or nothing to gain by tuning.",
+    )
 
 
 def _given_text(sweep: HeatMap) -> str:

@@ -72,12 +72,25 @@ def test_the_cost_is_told_for_both_recipes():
 
 
 def test_a_cell_is_drawn_where_its_settings_are():
-    exhibit = heat_map_exhibit(MAP, made_up(MAP))
+    exhibit = heat_map_exhibit(MAP, made_up(MAP, lambda t: toy_error(t) + (t.run.settings.bandwidth == "auto")))
     heat, labels = exhibit.traces[:2]
     assert exhibit.headline == "At ε = 1, bandwidth 2 does best."
     assert np.unravel_index(np.argmax(heat["z"]), (5, 5)) == (3, 4)
     point = labels["customdata"].index((2, 3))
     assert [labels[part][point] for part in ("x", "y", "text")] == [2, 3, "0.11"]
+
+
+def test_no_cell_is_called_best_when_the_recipe_does_as_well_by_itself():
+    exhibit = heat_map_exhibit(MAP, made_up(MAP))
+    assert exhibit.headline == "At ε = 1, leave the choice to the recipe."
+    assert "The best cell, bandwidth 2," in exhibit.paragraphs[0]
+
+
+@pytest.mark.parametrize(("population", "is_advised"), [(10**6, True), (None, False)])
+def test_the_parts_point_to_a_best_value_only_when_they_include_the_bias(population, is_advised):
+    study = replace(PARTS, population=population)
+    exhibit = breakdown_exhibit(study, made_up(study))
+    assert ("least at <b>bandwidth 2" in exhibit.paragraphs[0]) == is_advised
 
 
 def test_a_need_is_stated_or_said_to_be_out_of_reach():
