@@ -2,7 +2,7 @@ import re
 
 from playwright.sync_api import expect
 
-from dpviz.app.learn.syllabus import LESSONS
+from dpviz.app.learn.syllabus import LESSONS, topic_of
 from tests.browser.stage import STAGE, picture, press, repainted, visit
 
 
@@ -17,12 +17,15 @@ def expect_lesson(page, slug):
 def test_a_newcomer_predicts_and_tries_every_lesson_in_order(page, server):
     visit(page, "/learn")
     logged = len(server.log())
+    formula = page.get_by_role("button", name="Show the formula")
+    home = formula.bounding_box()["y"]
     for number, lesson in enumerate(LESSONS.values()):
         question = lesson.question
         if number:
             button(page, "Next").click()
             expect(page).to_have_url(re.compile(rf"\?lesson={lesson.slug}$"))
         expect_lesson(page, lesson.slug)
+        expect(page.locator(".st-key-topics [kind=secondary]")).to_contain_text(topic_of(lesson))
         is_right = number % 2 == 0
         button(page, question.options[question.right - (not is_right)]).click()
         expect(page.get_by_text(question.instruction)).to_be_visible()
@@ -35,12 +38,12 @@ def test_a_newcomer_predicts_and_tries_every_lesson_in_order(page, server):
         expect(page.locator(".feedback")).to_have_text(f"{verdict} {question.explanation}")
         assert picture(page) != before
 
-        # The fold moves while the figure fills in, so a click before then can miss it.
-        expect(page.locator(".reading")).to_have_attribute("aria-busy", "false")
-        expect(page.locator(".katex-display").first).to_be_hidden()
-        page.get_by_text("Show the formula").click()
-        expect(page.locator(".katex-display").first).to_be_visible()
+        assert formula.bounding_box()["y"] == home  # in every lesson, and while the figure still fills in
+        expect(page.locator(".katex-display")).to_have_count(0)
+        formula.click()
+        expect(page.locator(".katex-display").first).to_be_in_viewport(ratio=1)
         expect(page.locator(".katex-error")).to_have_count(0)
+        page.keyboard.press("Escape")
     expect(button(page, "Next")).to_have_count(0)
     assert "Traceback" not in server.log()[logged:]
 

@@ -1,6 +1,7 @@
-"""One lesson on screen: its words, its figure and its controls. A slider redraws this and nothing else."""
+"""The topics, and one lesson with its words, figure and controls. A slider redraws the lesson and nothing else."""
 
 from dataclasses import replace
+from typing import Literal
 
 import streamlit as st
 
@@ -18,24 +19,26 @@ from dpviz.charts.lessons.figure import Figure
 _FIRST_SECONDS, _LATER_SECONDS = 0.02, 0.25
 
 
-def live_lesson(lesson: Lesson) -> None:
-    _live_part(lesson)
-    _formula(lesson)
+@st.fragment(key="topics")
+def topics() -> None:
+    current = topic_of(current_place().lesson)
+    with st.container(key="topics", horizontal=True, gap="xxsmall"):
+        for number, (topic, parts) in enumerate(TOPICS.items(), 1):
+            kind: Literal["secondary", "tertiary"] = "secondary" if topic == current else "tertiary"
+            st.button(f"**{number}** {topic}", type=kind, key=f"topic {number}", on_click=_turn_to, args=parts[:1])
 
 
-@st.fragment
-def _formula(lesson: Lesson) -> None:
-    fold = st.expander("Show the formula", key=f"formula {lesson.slug}", on_change="rerun")
-    if fold.open:  # typesetting it unseen would hold up the figure
-        fold.markdown(lesson.formula)
+def _turn_to(lesson: Lesson) -> None:
+    """Redraws only what changes, and the lesson first."""
+    is_same_topic = topic_of(lesson) == topic_of(st.session_state["place"].lesson)
+    go_to(lesson)
+    st.rerun(["lesson"] if is_same_topic else ["lesson", "topics"])
 
 
-@st.fragment
-def _live_part(lesson: Lesson) -> None:
+@st.fragment(key="lesson")
+def live_lesson() -> None:
     place = current_place()
-    if place.lesson is not lesson:  # the topics and the formula are outside this fragment
-        st.rerun()
-    values, asked = place.values, place.query()
+    lesson, values, asked = place.lesson, place.values, place.query()
     is_filling_in = st.session_state.get("figure drawn") == asked and not is_dragging()
     st.session_state["figure drawn"] = asked
     figure = lesson.figure(values, _LATER_SECONDS if is_filling_in else _FIRST_SECONDS)
@@ -63,12 +66,15 @@ def _words(lesson: Lesson) -> None:
 def _way_on(lesson: Lesson, *, is_done: bool) -> None:
     before, after = neighbour(lesson, -1), neighbour(lesson, 1)
     with st.container(key="way-on", horizontal=True, vertical_alignment="center"):
+        # It opens in the browser alone, and is typeset only then, so no run of the figure can undo or delay it.
+        st.popover("Show the formula", type="tertiary").container(key="formula", width=560).markdown(lesson.formula)
+        st.space("stretch")
         if before:
-            st.button("Back", type="tertiary", on_click=go_to, args=(before,))
+            st.button("Back", type="tertiary", on_click=_turn_to, args=(before,))
         if after:
-            st.button("Next", type="primary" if is_done else "secondary", key="next", on_click=go_to, args=(after,))
+            st.button("Next", type="primary" if is_done else "secondary", key="next", on_click=_turn_to, args=(after,))
         else:
-            st.page_link(page("explore"), label="The end. Now explore on your own")
+            st.page_link(page("explore"), label="Explore on your own")
 
 
 def _stages(lesson: Lesson, figure: Figure, values: dict[str, float]) -> None:
