@@ -20,6 +20,7 @@ $(BIN)/python:
 	$(PYTHON) -m venv .venv
 
 .venv/run-ready: pyproject.toml | $(BIN)/python
+	@echo "Installing dpviz into .venv. This takes a minute or two, once."
 	$(BIN)/python -m pip install --quiet --editable .
 	touch $@
 

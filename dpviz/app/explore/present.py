@@ -27,7 +27,7 @@ STORIES = {
     ),
     "minority": Story(
         "A small minority",
-        "Three people in a hundred stand apart. How much privacy makes them vanish?",
+        "How much privacy does it take to make a small group vanish?",
         Experiment(DataChoice("minority"), settings=Settings(epsilon=1.0)),
     ),
     "commute": Story(
