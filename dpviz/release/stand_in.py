@@ -12,7 +12,7 @@ from dpviz.release.record import Release
 
 _SCALES = (0.0, 0.7, 1.5, 3.0)  # of smoothing, in cells: sharp spikes stand out at the first, thin plains at the last
 _FALSE_CROWDS = 1.0  # a bound on the cells, at each scale, where noise alone starts a crowd; a very loose one
-_LIKELY = 1.5  # in deviations of the smoothed noise: a crowd reaches as far as this
+_LIKELY = 2.2  # in deviations of the smoothed noise: a crowd reaches as far as this
 _HEAP, _FEWEST_IN_A_HEAP = 6.0, 10  # two knots with this many times the people of their neighbours are one value
 
 
