@@ -5,10 +5,12 @@ import itertools
 import warnings
 from collections import Counter
 from datetime import date
+from decimal import Decimal
 
 import numpy as np
 import openpyxl
 import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
@@ -258,3 +260,22 @@ def test_a_column_named_like_a_date_is_not_taken_for_numbers_unasked(name, parqu
     table = read_table(source, [name, "candidate", "flat"], ReadOptions(number_columns=(name,)), strict=True)
     assert table.values.tolist() == [[1, 2, 3]]
     assert read_table(parquet(**{name: [1]}), [name], strict=True).values.tolist() == [[1]]
+
+
+@pytest.mark.parametrize("decimal", [pa.decimal32, pa.decimal64, pa.decimal128, pa.decimal256])
+@pytest.mark.parametrize(("ids", "rows_each"), [([], []), ([7, 38, None, 7], [1, 2])])
+def test_parquet_ids_stored_as_decimals_are_read_with_or_without_people(parquet, decimal, ids, rows_each):
+    stored = pa.array([person and Decimal(person) for person in ids], decimal(5, 0))
+    source = parquet(id=stored, x=np.ones(len(ids)))
+    people = read_table(source, ["x"], strict=True, person_column="id").people
+    assert sorted(Counter(people.tolist()).values()) == rows_each
+
+
+@pytest.mark.parametrize("position", [0, 1])
+def test_one_long_cell_does_not_get_a_delta_encoded_parquet_file_refused(position):
+    texts = ["1"] * 2000
+    texts.insert(position, "z" * 100_000)
+    pq.write_table(
+        pa.table({"x": texts}), file := io.BytesIO(), use_dictionary=False, column_encoding="DELTA_BYTE_ARRAY"
+    )
+    assert len(read_table(file.getvalue(), ["x"], ReadOptions(decimal="point"), strict=True).values) == 2000

@@ -1,6 +1,7 @@
 """Parquet files, whose schema names each column's type before any row is read."""
 
 from collections.abc import Iterator
+from itertools import accumulate
 from typing import BinaryIO
 
 import numpy as np
@@ -14,6 +15,7 @@ from dpviz.data.files.header import checked_names
 from dpviz.data.files.sheet import BATCH_CELLS, Batch, Kind, Sheet
 from dpviz.limits import MAX_PARQUET_CELL_BYTES, MAX_PARQUET_TEXT_BYTES
 
+_MEASURED_BYTES = 2**24  # of text at a time
 _TICKS_A_SECOND = {"s": 1, "ms": 10**3, "us": 10**6, "ns": 10**9}
 _TEXT_TYPES = (pa.string(), pa.large_string(), pa.string_view(), pa.binary(), pa.large_binary(), pa.binary_view())
 
@@ -65,13 +67,22 @@ class ParquetSheet(Sheet):
             room = MAX_PARQUET_TEXT_BYTES + MAX_PARQUET_CELL_BYTES * chunk.num_values
             if chunk.total_uncompressed_size > room:
                 return True
-            # This encoding stores a repeat as a length, so only a cell shows what it unpacks to.
-            if (
-                "DELTA_BYTE_ARRAY" in chunk.encodings
-                and self._longest_at_top(position, group) * chunk.num_values > room
-            ):
+            if "DELTA_BYTE_ARRAY" in chunk.encodings and self._repeats_overflow(position, group, room):
                 return True
         return False
+
+    def _repeats_overflow(self, position: int, group: int, room: int) -> bool:
+        """This encoding stores a repeat as a length, so only the cells show what it unpacks to.
+
+        A long first cell is a reason to measure, never to refuse: it may be one person's alone.
+        """
+        first = self._longest_at_top(position, group)
+        if first * self._metadata.row_group(group).num_rows <= room:
+            return False
+        names, size = [self._schema.names[position]], max(_MEASURED_BYTES // first, 1)
+        batches = self._opened([]).iter_batches(size, row_groups=[group], columns=names)
+        lengths = (pc.sum(pc.binary_length(_bytes(batch[0])), min_count=0).as_py() for batch in batches)
+        return any(total > room for total in accumulate(lengths))
 
     def _repeats_long_text(self, position: int) -> bool:
         chunks = self._chunks(position)

@@ -21,6 +21,8 @@ class People:
         """No id may be missing or empty."""
         if not len(ids):
             return
+        if pa.types.is_decimal(ids.type):  # Arrow cannot number the narrow ones
+            ids = ids.view(pa.binary(ids.type.byte_width))
         piles = _piles_of(ids)
         self._pile_of_row += piles.tobytes()
         order = np.argsort(piles, kind="stable")
