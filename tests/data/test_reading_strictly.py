@@ -279,3 +279,18 @@ def test_one_long_cell_does_not_get_a_delta_encoded_parquet_file_refused(positio
         pa.table({"x": texts}), file := io.BytesIO(), use_dictionary=False, column_encoding="DELTA_BYTE_ARRAY"
     )
     assert len(read_table(file.getvalue(), ["x"], ReadOptions(decimal="point"), strict=True).values) == 2000
+
+
+@pytest.mark.parametrize("added", ["abcdefgh,2,nnnnnnnnn\0", '"abcdefgh\0",2,nnnnnnnnnnnn', 'abcdefgh,2,"nnnnnnnn\0"'])
+def test_a_nul_deep_in_a_file_of_long_cells_harms_no_other_row(added):
+    """Arrow changes to a faster scan after thousands of long cells."""
+    usual = "a-long-identifier-of-a-person,1,a rather long note about this person"
+    source = "\n".join(["id,x,note", *[usual] * 20_000, added, *[usual] * 5]).encode()
+    assert read_table(source, ["x"], strict=True).values.ravel().tolist() == [1] * 20_000 + [2] + [1] * 5
+
+
+@pytest.mark.parametrize("width", [np.float16, np.float32, np.float64])
+def test_parquet_ids_stored_as_floats_group_their_rows(parquet, width):
+    source = parquet(id=np.array([7, 38, np.nan, 7], width), x=np.ones(4))
+    people = read_table(source, ["x"], strict=True, person_column="id").people
+    assert sorted(Counter(people.tolist()).values()) == [1, 2]

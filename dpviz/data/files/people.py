@@ -21,7 +21,7 @@ class People:
         """No id may be missing or empty."""
         if not len(ids):
             return
-        if pa.types.is_decimal(ids.type):  # Arrow cannot number the narrow ones
+        if pa.types.is_decimal(ids.type) or pa.types.is_floating(ids.type):  # Arrow cannot number the narrow ones
             ids = ids.view(pa.binary(ids.type.byte_width))
         piles = _piles_of(ids)
         self._pile_of_row += piles.tobytes()

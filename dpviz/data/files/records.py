@@ -27,6 +27,8 @@ class Records:
     progress: Callable[[], float]
 
     def batches(self, blocks: Iterator[str], row: int) -> Iterator[Batch]:
+        # Escaped like a bad byte, because older versions of Arrow can miss a quote or line end that follows a NUL.
+        blocks = (block.replace("\0", r"\x00") for block in blocks)
         for block in blocks:
             text = pa.array([block], pa.string())
             if '"' in block and not matches(text, rf"^({self._line}\n)*{self._line}$")[0]:
