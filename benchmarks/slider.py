@@ -26,7 +26,12 @@ CASES = {
     "a million rows, ε": ("n=1000000", "ε"),
     "a million rows, bandwidth": ("n=1000000", "Bandwidth"),
     "a million rows, paper's recipe, ε": ("n=1000000&recipe=paper", "ε"),
+    "a million rows, paper's recipe, bandwidth": ("n=1000000&recipe=paper", "Bandwidth"),
+    "a million rows, clusters, ε": ("n=1000000&task=clusters", "ε"),
     "a million rows, regression, ε": ("n=1000000&task=regression", "ε"),
+    "a million rows, regression, bandwidth": ("n=1000000&task=regression", "Bandwidth"),
+    "a million rows, three columns, ε": ("n=1000000&data=three-columns", "ε"),
+    "a million rows, ten columns, ε": ("n=1000000&data=ten-columns", "ε"),
 }
 
 PAINTED = "document.querySelector('[data-dpviz-painted]')?.dataset.dpvizPainted"

@@ -26,7 +26,7 @@ def as_numbers(values: Any, name: str) -> Floats:
     except ValueError:
         raise InputError(f"Every row of {name} must have the same length.") from None
     if array.dtype.kind in "biuf":
-        with np.errstate(over="ignore"):
+        with np.errstate(all="ignore"):  # a warning would tell of one row
             return array.astype(np.float64, copy=False)
     # Read again as objects: one piece of text in a list would otherwise turn every number into text.
     cells = np.asarray(values, dtype=object)

@@ -77,6 +77,8 @@ def lengths(query: KernelSum, vectors: Floats) -> Floats:
 
 def clipped_total(rows: Rows, query: KernelSum) -> Exact:
     """The weighted sum of the clipped vectors, in units of clip / UNIT."""
+    if not all(answer_shape(query)):
+        raise ValueError("A clipped sum needs a point, and a density or a gradient there.")
     cells = rows.cells(query.lattice) if query.owners is None else sample(rows, query.owners.sites.one_in)
     totals = np.zeros(answer_shape(query), dtype=cells.weights.dtype)
     with np.errstate(all="ignore"):  # a warning would tell of one row

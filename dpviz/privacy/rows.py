@@ -52,6 +52,7 @@ class Rows:
     With `overwrite`, the cells take the place of `values`, which halves the memory.
     """
 
+    @np.errstate(all="ignore")  # a warning, as from casting a signalling NaN, would tell of one row
     def __init__(
         self,
         values: ArrayLike,
@@ -86,6 +87,8 @@ class Rows:
         wanted = tuple(range(self.n_columns)) if columns is None else columns
         if lattice is None:
             return self._all if columns is None else Cells(self._all.points[list(wanted)], self._all.weights)
+        if not np.all(np.isfinite(lattice) & (lattice > 0)):  # refused here, or only some rows would make it fail
+            raise ValueError("A lattice's steps must be positive.")
         key = wanted, lattice.tobytes()
         known = self._snapped
         if key not in known:

@@ -42,8 +42,9 @@ def payer_for(
 
 
 def publish(ledger: Ledger, payer: Payer, request: Request, read: Callable[[], Table]) -> Release:
-    """`read` must read strictly. An InputError means that nothing was charged, unless the ledger itself failed.
+    """`read` must read strictly, into a table that may be overwritten.
 
+    An InputError means that nothing was charged, unless the ledger itself failed.
     The release has a `failure` in place of an outcome when it was paid for and gave nothing.
     """
     is_stand_in = request.kind == "stand-in"
@@ -100,4 +101,5 @@ def _rows(request: Request, table: Table) -> tuple[Request, Rows]:
             raise InputError(f"Column {found.name!r} holds dates, so its bounds must be dates too.")
     typed = [column.bounds for column in columns if column.bounds]
     box = Box.of(([low for low, _ in typed], [high for _, high in typed])) if len(typed) == len(columns) else None
-    return replace(request, columns=columns), Rows(table.values, box, groups=table.people, counts=table.counts)
+    rows = Rows(table.values, box, groups=table.people, counts=table.counts, overwrite=True)
+    return replace(request, columns=columns), rows

@@ -93,3 +93,12 @@ def test_fitting_leaves_the_rows_alone():
 def test_a_masked_value_is_a_missing_one():
     rows = np.ma.masked_equal(np.repeat([[2.0], [7.0]], 3000, axis=0), 7.0)
     assert PrivateMeanShift(bounds=(0, 10), random_state=0).fit(rows).modes_.round().tolist() == [[2]]
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_signalling_nan_is_a_missing_value_like_any_other():
+    table = np.full((500, 1), 1, dtype=np.float32)
+    quiet, signalling = table.copy(), table.copy()
+    quiet[0], signalling.view(np.uint32)[0] = np.nan, 0x7F800001
+    fits = [PrivateMeanShift(bounds=(0, 2), random_state=0).fit(rows).modes_ for rows in (quiet, signalling)]
+    np.testing.assert_array_equal(*fits)

@@ -116,6 +116,13 @@ def test_the_sum_matches_a_loop_over_the_rows(cost, form, rng):
     assert clipped_total(in_unit_cube(points), query) / UNIT * query.clip == pytest.approx(expected, abs=2e-4)
 
 
+@pytest.mark.parametrize("n_rows", [0, 1, 2])
+def test_a_sum_of_nothing_is_refused_whoever_is_there(n_rows):
+    query = KernelSum("", Pure(1.0), np.full((1, 2), 0.5), np.ones((1, 2)), 0.3, axes=())
+    with pytest.raises(ValueError, match="needs a point"):
+        clipped_total(in_unit_cube(np.full((n_rows, 2), 0.5)), query)
+
+
 def slow_clipped_vector(query, row):
     u = (row - query.points) / query.bandwidths
     if query.tilts is not None:

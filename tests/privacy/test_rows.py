@@ -107,3 +107,16 @@ def test_rows_that_gave_their_table_to_a_box_answer_nothing_more():
     rows.within(Box.of((0, 2)))
     with pytest.raises(AttributeError):
         rows.cells()
+
+
+@pytest.mark.parametrize("n_rows", [0, 1, 2])
+@pytest.mark.parametrize("step", [-1.0, 0.0, np.nan])
+def test_a_faulty_lattice_is_refused_whoever_is_there(step, n_rows):
+    with pytest.raises(ValueError, match="lattice"):
+        at_the_centre(n_rows).cells(np.array([step]))
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_signalling_nan_counts_for_nothing_and_raises_no_warning():
+    values = np.array([0x3F800000, 0x7F800001], dtype=np.uint32).view(np.float32)  # 1.0, then the NaN
+    assert people(Rows(values[:, None], Box.of((0, 2)))) == people(at_the_centre(2, counts=values)) == 1

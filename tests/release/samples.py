@@ -29,7 +29,7 @@ def request(epsilon=1.0, delta=1e-6, task="modes", columns=COLUMNS, unit=ROW, **
 def release(ledger, asked=None, values=None, name="survey", budget=100.0, people=None):
     asked = asked or request()
     dates = tuple(column.name for column in asked.columns if column.is_date)
-    table = Table(asked.names, rows() if values is None else values, dates, people)
+    table = Table(asked.names, rows() if values is None else values.copy(), dates, people)
     return publish(ledger, Payer(name, "header", budget, 0.01), asked, lambda: table)
 
 

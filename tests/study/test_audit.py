@@ -54,7 +54,8 @@ def test_a_noise_source_that_secretly_adds_a_tenth_is_caught(monkeypatch):
 
 
 def test_a_person_whose_rows_each_weigh_one_is_caught(monkeypatch):
-    monkeypatch.setattr(rows, "_weights", lambda inside, *_: inside * rows.PERSON)
+    weights = rows._weights
+    monkeypatch.setattr(rows, "_weights", lambda inside, *_: weights(inside, None, None))
     assert audit(CASES["thousand-rows"].game(), 24, seed=0).is_violation
 
 
