@@ -8,10 +8,9 @@ from uuid import uuid4
 from weakref import WeakValueDictionary
 
 import streamlit as st
-from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from dpviz.app.experiment import QUERY_KEYS, DataChoice, Experiment
-from dpviz.app.shell import page
+from dpviz.app.shell import page, url_leads
 from dpviz.app.sliders import is_dragging
 from dpviz.charts.escaping import markdown_text
 from dpviz.data.catalogue import CATALOGUE
@@ -28,12 +27,10 @@ _OWN_BASELINES = 3  # one visitor looks at one at a time, and each that is kept 
 
 def current_experiment() -> Experiment:
     """The session's experiment, or the URL's after a link or the Back button. `lab_for` can always load its data."""
-    state, context = st.session_state, get_script_run_ctx()
+    state = st.session_state
     query = {name: value for name, value in st.query_params.to_dict().items() if name in QUERY_KEYS}
-    # At any other time the URL may lag behind a slider. The menu leads to a page with no query.
-    url_leads = (state.pop("just arrived", False) and query) or (context and context.is_history_navigation)
     was_set = state.pop("experiment is new", False)
-    if url_leads and not was_set and query != held_experiment().query():
+    if url_leads(query) and not was_set and query != held_experiment().query():
         state["experiment"] = _from_link(query)
     experiment = held_experiment()
     if not is_dragging() and query != experiment.query():  # each new URL is an entry in the browser's history

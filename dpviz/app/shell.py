@@ -8,6 +8,7 @@ from pathlib import Path
 
 import streamlit as st
 from streamlit.navigation.page import Page
+from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from dpviz.charts.assets import stage_styles
 from dpviz.charts.escaping import markdown_text
@@ -26,6 +27,16 @@ def main() -> None:
     st.session_state["page"] = chosen.title
     st.set_page_config(page_title=f"{chosen.title} · dpviz")
     chosen.run()
+
+
+def url_leads(query: dict[str, str]) -> bool:
+    """Whether the visitor has just followed a link or pressed Back. At other times the URL may lag behind the page.
+
+    The menu leads to a page with no query, where the session carries on.
+    """
+    context = get_script_run_ctx()
+    by_link = st.session_state.pop("just arrived", False) and query
+    return bool(by_link or (context and context.is_history_navigation))
 
 
 def page(name: str) -> Page:

@@ -99,6 +99,23 @@ def test_the_url_holds_the_lesson_and_its_sliders_through_history_and_other_page
     expect(page).to_have_url(re.compile(r"\?lesson=steps&steps=12$"))
 
 
+def test_a_request_that_still_carries_the_last_url_does_not_turn_the_page_back(page):
+    visit(page, "/learn?lesson=steps")
+    button(page, "Next").click()
+    expect_lesson(page, "sharing")
+    # As when a figure asks for more runs before the browser has heard of the new URL.
+    page.evaluate("""() => {
+        const send = WebSocket.prototype.send, [now, last] = ["lesson=sharing", "lesson=steps&&"];
+        WebSocket.prototype.send = function (bytes) {
+            const text = String.fromCharCode(...new Uint8Array(bytes)).replace(now, last);
+            send.call(this, Uint8Array.from(text, (letter) => letter.charCodeAt(0)));
+        };
+    }""")
+    question = LESSONS["sharing"].question
+    button(page, question.options[0]).click()
+    expect(page.get_by_text(question.instruction)).to_be_visible()
+
+
 def test_a_broken_link_says_so_and_opens_the_first_lesson(page):
     visit(page, "/learn?lesson=nonesuch")
     expect(page.get_by_text("It names no lesson that exists.")).to_be_visible()

@@ -8,6 +8,7 @@ import streamlit as st
 
 from dpviz.app.learn.lesson import Lesson
 from dpviz.app.learn.syllabus import FIRST, lesson_named
+from dpviz.app.shell import url_leads
 from dpviz.app.sliders import is_dragging
 from dpviz.errors import InputError
 
@@ -31,18 +32,17 @@ class Place:
 
 
 def current_place() -> Place:
-    """The place in the URL if that has changed, else the session's own. Callbacks may change its values."""
+    """The session's place, or the URL's after a link or the Back button. Callbacks may change its values."""
     state, query = st.session_state, st.query_params.to_dict()
-    came_back_by_menu = not query and "place" in state and state.pop("just arrived", False)
-    if query != state.get("place in url") and not came_back_by_menu:
+    came_back_by_menu = not query and "place" in state and state.get("just arrived")
+    if url_leads(query) or "place" not in state:
         state["place"] = _linked(query)
         state["place shown"] = state["place"].query()
     place: Place = state["place"]
     # Every change of the URL is an entry in the browser's history, so it waits for a real move that has ended.
     if (came_back_by_menu or place.query() != state["place shown"]) and not is_dragging():
-        query = state["place shown"] = place.query()
-        st.query_params.from_dict(query)
-    state["place in url"] = query
+        state["place shown"] = place.query()
+        st.query_params.from_dict(place.query())
     return place
 
 
