@@ -4,8 +4,7 @@ import { createSliders } from "./sliders.js";
 import { createStage } from "./stage.js";
 
 const IDLE_MS = 120;
-const PATIENCE_MS = 5000; // a request that fails on the server is never acknowledged
-const MOVES_IN_FLIGHT = 2;
+const REPLACE_MS = 250; // how stale a move that waits on the server may get
 const mounted = new WeakMap();
 let plotlyLoaded = null;
 
@@ -46,33 +45,33 @@ export async function stage(component, create = createStage) {
   };
 }
 
-// While the server works on one move, the next waits there, so it never idles while the browser draws.
-// Later moves wait here, and only the latest of each slider is sent.
+// While the server works on one move, the next waits there, so that it never idles while the browser draws.
+// Streamlit drops a waiting move for a newer one, so each repeats those that are unanswered.
 export function sliders(component) {
   const instance = mount(component, (made) => {
-    made.sent = [];
+    Object.assign(made, { sent: [], serial: 0 });
     return createSliders(made.root, (name, stop, settled) => {
-      made.waiting = { stops: { ...made.waiting?.stops, [name]: stop }, settled };
+      made.unsent = { stops: { ...made.unsent?.stops, [name]: stop }, settled };
       send(made);
     });
   });
-  release(instance, component.data.acknowledged);
+  instance.sent = instance.sent.filter(({ serial }) => serial > component.data.acknowledged);
+  send(instance);
   instance.widget.show(component.data.sliders, Object.keys(unanswered(instance)));
 }
 
-const unanswered = ({ sent, waiting }) => ({ ...sent.at(-1)?.stops, ...waiting?.stops });
+const unanswered = ({ sent, unsent }) => ({ ...sent.at(-1)?.stops, ...unsent?.stops });
 
 function send(instance) {
-  if (instance.sent.length >= MOVES_IN_FLIGHT || !instance.waiting) return;
-  // Streamlit drops a queued move for a newer one, which must therefore repeat it.
-  const serial = Math.max(Date.now(), (instance.serial ?? 0) + 1);
-  const move = { stops: unanswered(instance), settled: instance.waiting.settled, serial };
-  Object.assign(instance, { sent: [...instance.sent, move], waiting: null, serial });
-  setTimeout(() => release(instance, serial), PATIENCE_MS);
+  clearTimeout(instance.timer);
+  if (!instance.unsent) return;
+  const pause = instance.serial + REPLACE_MS - Date.now();
+  if (instance.sent.length > 1 && pause > 0) {
+    instance.timer = setTimeout(send, pause, instance);
+    return;
+  }
+  const serial = Math.max(Date.now(), instance.serial + 1);
+  const move = { stops: unanswered(instance), settled: instance.unsent.settled, serial };
+  Object.assign(instance, { sent: [...instance.sent, move], unsent: null, serial });
   instance.component.setStateValue("move", move);
-}
-
-function release(instance, serial) {
-  instance.sent = instance.sent.filter((move) => move.serial > serial);
-  send(instance);
 }

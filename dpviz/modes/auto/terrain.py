@@ -38,12 +38,11 @@ def follow(pointers: Ints) -> Ints:
 
 def find_saddles(grid: Floats, basins: Ints, n_peaks: int, land: Flags) -> tuple[Ints, Ints]:
     """Flood the `land` from the top down. Each peak gets the cell where it first meets a higher one, and that peak."""
-    heights, (here, there) = grid.ravel(), _touching(land)
-    border = basins[here] != basins[there]
-    here, there = here[border], there[border]
+    heights, (here, there) = grid.ravel(), _borders(np.where(land, basins.reshape(grid.shape), NO_PEAK))
     passes = np.where(heights[here] < heights[there], here, there)
     order = np.argsort(-heights[passes])
-    pairs = np.sort([basins[here[order]], basins[there[order]]], axis=0)
+    sides = basins[here[order]], basins[there[order]]
+    pairs = np.array([np.minimum(*sides), np.maximum(*sides)])
     highest = np.sort(np.unique(pairs[0] * n_peaks + pairs[1], return_index=True)[1])
 
     saddles, elders, leaders = [NO_PEAK] * n_peaks, [NO_PEAK] * n_peaks, list(range(n_peaks))
@@ -60,13 +59,17 @@ def _leader(leaders: list[int], peak: int) -> int:
     return peak
 
 
-def _touching(land: Flags) -> tuple[Ints, Ints]:
-    """Each pair of cells of `land` that touch, corners included, once."""
-    padded = np.full([side + 2 for side in land.shape], -1)
-    padded[(slice(1, -1),) * land.ndim][land] = cells = np.flatnonzero(land)
-    steps = np.array([step for step in product((-1, 0, 1), repeat=land.ndim) if step > (0,) * land.ndim])
-    beside = padded.ravel()[np.flatnonzero(padded >= 0) + (steps @ padded.strides)[:, None] // padded.itemsize]
-    return np.broadcast_to(cells, beside.shape)[beside >= 0], beside[beside >= 0]
+def _borders(basins: Ints) -> tuple[Ints, Ints]:
+    """Each pair of cells of two different basins that touch, corners included, once."""
+    shape, inner = [side + 2 for side in basins.shape], (slice(1, -1),) * basins.ndim
+    padded, cells = np.full((2, *shape), NO_PEAK, dtype=np.int32)
+    padded[inner], cells[inner] = basins, np.arange(basins.size).reshape(basins.shape)
+    directions = np.array([step for step in product((-1, 0, 1), repeat=basins.ndim) if step > (0,) * basins.ndim])
+    steps, flat = directions @ padded.strides // padded.itemsize, padded.ravel()
+    held = flat != NO_PEAK
+    firsts = [np.flatnonzero((flat[:-step] != flat[step:]) & held[:-step] & held[step:]) for step in steps]
+    here = np.concatenate(firsts)
+    return cells.take(here).astype(np.intp), cells.take(here + np.repeat(steps, list(map(len, firsts)))).astype(np.intp)
 
 
 def ridge_sag(grid: Floats, summits: Ints, saddles: Ints) -> Floats:
