@@ -87,8 +87,9 @@ class Rows:
         wanted = tuple(range(self.n_columns)) if columns is None else columns
         if lattice is None:
             return self._all if columns is None else Cells(self._all.points[list(wanted)], self._all.weights)
-        if not np.all(np.isfinite(lattice) & (lattice > 0)):  # refused here, or only some rows would make it fail
-            raise ValueError("A lattice's steps must be positive.")
+        # Refused here, or only some rows would make it fail.
+        if lattice.shape != (len(wanted),) or not np.all(np.isfinite(lattice) & (lattice > 0)):
+            raise ValueError("A lattice needs one positive step for each column.")
         key = wanted, lattice.tobytes()
         known = self._snapped
         if key not in known:

@@ -8,7 +8,7 @@ import numpy as np
 from dpviz.arrays import Floats, Ints
 from dpviz.privacy.queries import KernelSum
 
-_REACH = 6.0  # in bandwidths; beyond it a Gaussian kernel's pull is under the fixed point's step
+_REACH = {2: 6.0, 4: 6.5, 6: 7.0, 8: 7.5}  # in bandwidths, by order; a pull from farther rounds to zero
 _NO_MIXING = 2.0**-19  # a smaller entry of the mixing matrix rounds to zero
 _POINTS_IN_A_SLAB, _MOST_SLABS = 6, 10
 _NARROW = 0.2  # of the cube; with kernels that reach more of it, sorting the rows out saves nothing
@@ -49,17 +49,18 @@ def about(query: KernelSum, kept: Ints) -> KernelSum:
 
 def _reach(query: KernelSum) -> Floats:
     """How far each point's kernel reaches along each column."""
-    reach = _REACH * np.abs(query.bandwidths)
+    reach = _REACH[query.order] * np.abs(query.bandwidths)
     if query.tilts is None:
         return reach
-    return np.asarray(reach * np.linalg.norm(np.linalg.pinv(np.nan_to_num(query.tilts)), axis=2))
+    _, stretches, directions = np.linalg.svd(np.nan_to_num(query.tilts))
+    return np.asarray(reach * np.linalg.norm(directions / np.maximum(stretches, 1e-100)[:, :, None], axis=1))
 
 
 def _within_reach(centres: Floats, reach: Floats, points: Floats) -> Ints:
     """The indices of the `points` in the box around some centre, and of a few more, at a cost that is linear in n."""
     bits = 1 << np.arange(len(centres), dtype=np.int64) % 63
     middles, shared = (np.arange(_BINS)[:, None] + 0.5) / _BINS, np.full(points.shape[1], -1)
-    for values, at, radius in zip(points, centres.T, reach.T, strict=True):
+    for values, at, radius in zip(points, centres.clip(0, 1).T, reach.T, strict=True):
         reaching = np.bitwise_or.reduce(bits * (np.abs(middles - at) <= radius + 0.5 / _BINS), axis=1)
         shared &= reaching.take(np.clip(values * _BINS, 0, _BINS - 1).astype(np.intp))
     return np.flatnonzero(shared)

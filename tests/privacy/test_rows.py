@@ -110,10 +110,10 @@ def test_rows_that_gave_their_table_to_a_box_answer_nothing_more():
 
 
 @pytest.mark.parametrize("n_rows", [0, 1, 2])
-@pytest.mark.parametrize("step", [-1.0, 0.0, np.nan])
-def test_a_faulty_lattice_is_refused_whoever_is_there(step, n_rows):
+@pytest.mark.parametrize("steps", [[-1.0], [0.0], [np.nan], [0.5, 0.5]])
+def test_a_faulty_lattice_is_refused_whoever_is_there(steps, n_rows):
     with pytest.raises(ValueError, match="lattice"):
-        at_the_centre(n_rows).cells(np.array([step]))
+        at_the_centre(n_rows).cells(np.array(steps))
 
 
 @pytest.mark.filterwarnings("error")

@@ -48,6 +48,17 @@ def test_rows_far_from_every_point_are_in_no_slab():
     assert held.tolist() == [1, 3]
 
 
+@pytest.mark.parametrize(
+    ("point", "tilt", "row"),
+    [([5, 5], np.eye(2), [5, 5]), ([0.5, 0.5], np.diag([1.0, 0.0]), [0.5, 0.9])],
+    ids=["outside the cube", "flat along one column"],
+)
+def test_an_odd_kernel_still_reaches_its_rows(point, tilt, row):
+    query = KernelSum("", Pure(1.0), np.array([point], dtype=float), np.full((1, 2), 0.01), 0.3, tilts=tilt[None])
+    [(held, _, _)] = slabs(query, np.array([row], dtype=float).T)
+    assert np.arange(1)[held].tolist() == [0]
+
+
 @each_form
 @seeded(10)
 @given(rng=rngs)
