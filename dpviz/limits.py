@@ -32,3 +32,6 @@ MAX_DATASET_NAME = 100  # characters
 MAX_PACKAGE_BYTES = 20 * 10**6  # of a results.json
 MAX_SWEEP_RUNS = 100_000
 MAX_LIVE_EFFORT = 5e8  # cells of rows × (columns + 1) × starts × steps, for one run in Explore
+
+# For the server and its workers. A fit's matrices are small, so more threads only spin on cores that others need.
+ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")

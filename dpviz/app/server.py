@@ -1,5 +1,6 @@
 """What dpviz adds to Streamlit's web server: its scripts, its guards and a warm start."""
 
+import os
 import webbrowser
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
@@ -15,9 +16,9 @@ from starlette.requests import Request
 from starlette.responses import FileResponse, Response
 from starlette.routing import Route
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
-from threadpoolctl import threadpool_limits
 
 from dpviz.charts.assets import PLOTLY_SCRIPT, WEB_FOLDER
+from dpviz.limits import ONE_THREAD
 
 _SCRIPTS = {path.name: path for path in (PLOTLY_SCRIPT, *WEB_FOLDER.glob("*.js"))}
 # Whatever ends up on a page, the browser contacts no other host.
@@ -43,16 +44,11 @@ async def lifespan(_app: object) -> AsyncIterator[None]:
     MultiPartParser.spool_max_size = 0  # no limit: Starlette would move an upload over 1 MB to disk
     address = f"http://localhost:{st.get_option('server.port')}{_base_path()}"
     print(f"dpviz is running at {address} (Ctrl+C stops it)", flush=True)
-    Thread(target=_warm_up, daemon=True).start()  # while the browser loads
+    os.environ.update(ONE_THREAD | dict(os.environ))  # read when NumPy is first imported, which is next
+    Thread(target=import_module, args=["dpviz.app.explore.page"], daemon=True).start()  # while the browser loads
     if not st.get_option("server.headless"):
         Thread(target=webbrowser.open, args=[address], daemon=True).start()
     yield
-
-
-def _warm_up() -> None:
-    import_module("dpviz.app.explore.page")
-    # A fit's matrices are small. BLAS's own threads only spin, on the cores that the browser and other visitors need.
-    threadpool_limits(1, user_api="blas")
 
 
 def _base_path() -> str:

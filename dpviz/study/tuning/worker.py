@@ -15,11 +15,11 @@ from threading import Thread
 from traceback import format_tb
 from typing import NoReturn
 
+from dpviz.limits import ONE_THREAD
 from dpviz.study.tuning.trials import Bench, Reading, Source, Trial
 
 _HELD_SOURCES = 3
 _NICENESS = 5  # so that the server's own work, such as another visitor's slider, goes first
-_ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 
 # The source's key, the source unless the worker holds it, the keys to go on holding, the time allowed, the trials.
 Request = tuple[str, Source | None, list[str], float, Sequence[Trial]]
@@ -31,7 +31,7 @@ class Worker:
             [sys.executable, "-P", "-m", __name__],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            env=os.environ | _ONE_THREAD | {"PYTHONPATH": os.pathsep.join(sys.path)},
+            env=os.environ | ONE_THREAD | {"PYTHONPATH": os.pathsep.join(sys.path)},
             process_group=0,  # Ctrl+C is for the parent
         )
         if sys.platform != "win32":
