@@ -71,6 +71,25 @@ def test_no_move_is_lost_when_several_sliders_move_faster_than_the_fits(page):
     expect(page.get_by_role("slider", name="Kernel order")).to_have_attribute("aria-valuetext", "6")
 
 
+def test_the_old_picture_fades_while_an_answer_is_late(page):
+    held, holding = [], False
+
+    def relay(socket):
+        server = socket.connect_to_server()
+        socket.on_message(lambda message: held.append((server, message)) if holding else server.send(message))
+
+    page.route_web_socket(re.compile("_stcore/stream"), relay)
+    visit(page)
+    holding = True
+    page.get_by_role("slider", name="ε").press("Home")
+    expect(page.locator(".dpviz-picture")).to_have_css("opacity", "0.35")
+    holding = False
+    with repainted(page):
+        for server, message in held:
+            server.send(message)
+    expect(page.locator(".dpviz-picture")).to_have_css("opacity", "1")
+
+
 def test_the_story_plays_by_itself_and_can_be_paused_scrubbed_and_stepped(new_visitor):
     page = new_visitor(reduced_motion="no-preference", color_scheme="dark")
     visit(page, "/?recipe=paper")

@@ -5,6 +5,7 @@ import { createStage } from "./stage.js";
 
 const IDLE_MS = 120;
 const REPLACE_MS = 250; // how stale a move that waits on the server may get
+const LATE_MS = 600;
 const mounted = new WeakMap();
 let plotlyLoaded = null;
 
@@ -56,11 +57,19 @@ export function sliders(component) {
     });
   });
   instance.sent = instance.sent.filter(({ serial }) => serial > component.data.acknowledged);
+  awaitAnswer(instance);
   send(instance);
   instance.widget.show(component.data.sliders, Object.keys(unanswered(instance)));
 }
 
 const unanswered = ({ sent, unsent }) => ({ ...sent.at(-1)?.stops, ...unsent?.stops });
+
+// The page can then show that its picture is of the old settings.
+function awaitAnswer(instance) {
+  clearTimeout(instance.lateTimer);
+  instance.root.classList.remove("dpviz-late");
+  if (instance.sent.length) instance.lateTimer = setTimeout(() => instance.root.classList.add("dpviz-late"), LATE_MS);
+}
 
 function send(instance) {
   clearTimeout(instance.timer);
@@ -73,5 +82,6 @@ function send(instance) {
   const serial = Math.max(Date.now(), instance.serial + 1);
   const move = { stops: unanswered(instance), settled: instance.unsent.settled, serial };
   Object.assign(instance, { sent: [...instance.sent, move], unsent: null, serial });
+  if (instance.sent.length === 1) awaitAnswer(instance);
   instance.component.setStateValue("move", move);
 }
