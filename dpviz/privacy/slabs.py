@@ -8,7 +8,7 @@ import numpy as np
 from dpviz.arrays import Floats, Ints
 from dpviz.privacy.queries import KernelSum
 
-_REACH = {2: 6.0, 4: 6.5, 6: 7.0, 8: 7.5}  # in bandwidths, by order; a pull from farther rounds to zero
+_REACH = {2: 6.0, 4: 6.5, 6: 7.0, 8: 7.5}  # in bandwidths, by order; a pull from farther is negligible
 _NO_MIXING = 2.0**-19  # a smaller entry of the mixing matrix rounds to zero
 _POINTS_IN_A_SLAB, _MOST_SLABS = 6, 10
 _NARROW = 0.2  # of the cube; with kernels that reach more of it, sorting the rows out saves nothing

@@ -61,6 +61,29 @@ def test_a_sweep_fills_in_lets_others_work_stops_and_is_kept(page, new_visitor):
     assert stop(page) >= done
 
 
+def test_the_csv_arrives_over_a_slow_link_while_others_work(page, new_visitor):
+    held, holding = [], False
+
+    def relay(socket):
+        server = socket.connect_to_server()
+        server.on_message(lambda message: held.append((socket, message)) if holding else socket.send(message))
+
+    page.route_web_socket(re.compile("_stcore/stream"), relay)
+    page.goto("/tune?data=one-column")
+    expect(page.get_by_role("button", name="CSV")).to_be_visible()
+    other = new_visitor()
+    visit(other)
+    holding = True
+    with page.expect_download() as started:
+        page.get_by_role("button", name="CSV").click()
+        for _ in range(8):
+            press(other, "ε", "ArrowLeft")
+        holding = False
+        for socket, message in held:
+            socket.send(message)
+    assert "error" in pd.read_csv(started.value.path())
+
+
 def test_a_click_on_the_heat_map_opens_that_cell_in_explore(page):
     page.goto("/tune?data=one-column&ask=settings&x=kernel_order&y=clip")
     expect(page.get_by_text("Best cell")).to_be_visible()

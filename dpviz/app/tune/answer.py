@@ -1,7 +1,6 @@
 """The part of the page that fills in: the chart, the words beside it, the progress and the CSV."""
 
 import json
-from collections.abc import Callable
 from dataclasses import replace
 from time import monotonic
 from typing import Any
@@ -40,7 +39,7 @@ def answer(experiment: Experiment, inquiry: Inquiry, name: str) -> None:
             with side.container(horizontal=True, gap="small"):
                 if job.is_finished:
                     _offer(experiment, inquiry.advice(job.readings))
-                csv_button(name, lambda: inquiry.study.records(job.readings))
+                csv_button(name, inquiry.study.records(job.readings))
 
 
 def chart(exhibit: Exhibit, name: str, unfinished: bool) -> Any:
@@ -53,12 +52,11 @@ def chart(exhibit: Exhibit, name: str, unfinished: bool) -> Any:
     return _mount(key="chart", data=data, on_click_change=lambda: None, on_idle_change=lambda: None).click
 
 
-def csv_button(name: str, records: Callable[[], list[Record]]) -> None:
-    def csv() -> str:
-        import pandas as pd  # slow to import
+def csv_button(name: str, records: list[Record]) -> None:
+    import pandas as pd  # slow to import
 
-        return pd.DataFrame(records()).to_csv(index=False)
-
+    # Made now, because Streamlit can drop a file that is made on a click if any visitor's page reruns meanwhile.
+    csv = pd.DataFrame(records).to_csv(index=False)
     st.download_button("CSV", csv, f"dpviz-{name}.csv", "text/csv", icon=":material/download:", on_click="ignore")
 
 

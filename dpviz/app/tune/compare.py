@@ -86,7 +86,8 @@ def _spread(runs: list[Experiment]) -> None:
                 '<div class="reading"><div>One run may be lucky, so each dot repeats it with other noise.</div></div>'
             )
             is_running = progress_row(jobs)
-            if not is_running:
-                csv_button("compare", lambda: [{"run": n} | r for n, study, read in rows for r in study.records(read)])
         with picture:
             chart(comparison_exhibit(rows), "compare", is_running)
+        if not is_running:
+            with side:
+                csv_button("compare", [{"run": n} | r for n, study, read in rows for r in study.records(read)])
