@@ -41,7 +41,8 @@ class Density:
     def smoother(self, column: int, width: float, read: Ints | slice = slice(None)) -> Floats:
         """One of the `smoothers`, at the knots that are `read`."""
         weights = gaussian_weights(self.knots[column][read], self.knots[column], width)
-        return np.divide(weights, (weights @ self.spacings[column])[:, None], out=weights)
+        weights /= (weights @ self.spacings[column])[:, None]
+        return weights
 
     def smooth(self, bandwidth: Floats | None = None, axes: Sequence[Floats] | None = None) -> Floats:
         """People per unit of volume on the grid that `axes` span, by default the knots."""
