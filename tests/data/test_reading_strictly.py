@@ -115,7 +115,8 @@ def test_a_bad_cell_does_not_change_the_quick_reading_of_a_number():
 
 @pytest.mark.parametrize("zone", ["", "Z", "+05:30", "-08"])
 def test_an_impossible_date_does_not_change_the_quick_reading_of_others(zone):
-    moments = np.datetime64("1800-01-01", "us") + np.random.default_rng(0).integers(0, 399 * 365 * 864 * 10**8, 500)
+    offsets = np.random.default_rng(0).integers(0, 399 * 365 * 864 * 10**8, 500)
+    moments = np.datetime64("1800-01-01", "us") + offsets.astype("timedelta64[us]")
     texts = [f"{moment}"[: [16, 19, 21, 26][i % 4]] + zone for i, moment in enumerate(moments)]
     quick, slow = (dates(pa.array(texts + more), "ymd")[:500] for more in ([], [f"2023-02-30 10:00{zone}"]))
     assert quick.tolist() == slow.tolist()
