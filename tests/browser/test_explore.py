@@ -3,6 +3,7 @@ import re
 from PIL import Image
 from playwright.sync_api import expect
 
+from tests.browser.link import SlowLink
 from tests.browser.stage import STAGE, choose_data, picture, press, repainted, visit
 
 
@@ -72,21 +73,11 @@ def test_no_move_is_lost_when_several_sliders_move_faster_than_the_fits(page):
 
 
 def test_the_old_picture_fades_while_an_answer_is_late(page):
-    held, holding = [], False
-
-    def relay(socket):
-        server = socket.connect_to_server()
-        socket.on_message(lambda message: held.append((server, message)) if holding else server.send(message))
-
-    page.route_web_socket(re.compile("_stcore/stream"), relay)
+    link = SlowLink(page)
     visit(page)
-    holding = True
-    page.get_by_role("slider", name="ε").press("Home")
-    expect(page.locator(".dpviz-picture")).to_have_css("opacity", "0.35")
-    holding = False
-    with repainted(page):
-        for server, message in held:
-            server.send(message)
+    with repainted(page), link.holding_replies():
+        page.get_by_role("slider", name="ε").press("Home")
+        expect(page.locator(".dpviz-picture")).to_have_css("opacity", "0.35")
     expect(page.locator(".dpviz-picture")).to_have_css("opacity", "1")
 
 

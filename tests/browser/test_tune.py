@@ -6,6 +6,7 @@ import pandas as pd
 from playwright.sync_api import expect
 
 from dpviz.modes.settings_file import read_settings
+from tests.browser.link import SlowLink
 from tests.browser.stage import STAGE, choose_data, press, visit
 
 MARKUP = "<img src=/x.png>![x](/x.png)"
@@ -62,25 +63,15 @@ def test_a_sweep_fills_in_lets_others_work_stops_and_is_kept(page, new_visitor):
 
 
 def test_the_csv_arrives_over_a_slow_link_while_others_work(page, new_visitor):
-    held, holding = [], False
-
-    def relay(socket):
-        server = socket.connect_to_server()
-        server.on_message(lambda message: held.append((socket, message)) if holding else socket.send(message))
-
-    page.route_web_socket(re.compile("_stcore/stream"), relay)
+    link = SlowLink(page)
     page.goto("/tune?data=one-column")
     expect(page.get_by_role("button", name="CSV")).to_be_visible()
     other = new_visitor()
     visit(other)
-    holding = True
-    with page.expect_download() as started:
+    with page.expect_download() as started, link.holding_replies():
         page.get_by_role("button", name="CSV").click()
         for _ in range(8):
             press(other, "ε", "ArrowLeft")
-        holding = False
-        for socket, message in held:
-            socket.send(message)
     assert "error" in pd.read_csv(started.value.path())
 
 
